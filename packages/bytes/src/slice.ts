@@ -1,0 +1,143 @@
+/**
+ * Runs of bytes that are not owned, and the loops that copy and compare them.
+ *
+ * All memory is reached through a DataView: it reads any width at any alignment, and optimised code does so with one
+ * instruction. Making a Buffer or a string costs a good part of a whole GET, so the hot path makes neither.
+ */
+
+/** Up to this length a loop beats making the two typed arrays that a native copy needs. */
+const LONGEST_LOOP_COPY = 96;
+const LONGEST_LOOP_COMPARISON = 256;
+
+const NO_BYTES: DataView = new DataView(new ArrayBuffer(0));
+
+/** A reusable window on someone else's bytes. Whoever hands one out says how long it stays good; `clone` to keep it. */
+export class Slice {
+  view = NO_BYTES;
+  start = 0;
+  length = 0;
+  /** What `hashOf` gave for these bytes, or 0 if it has not been asked. */
+  knownHash = 0;
+
+  /** A slice that shares the memory of `bytes`. */
+  static of(bytes: Uint8Array): Slice {
+    return new Slice().set(viewOf(bytes), 0, bytes.length);
+  }
+
+  static fromText(text: string, encoding: BufferEncoding = 'latin1'): Slice {
+    return Slice.of(Buffer.from(text, encoding));
+  }
+
+  set(view: DataView, start: number, length: number): this {
+    this.view = view;
+    this.start = start;
+    this.length = length;
+    this.knownHash = 0;
+    return this;
+  }
+
+  byteAt(index: number): number {
+    return this.view.getUint8(this.start + index);
+  }
+
+  equals(other: Slice): boolean {
+    return this.length === other.length && bytesEqual(this.view, this.start, other.view, other.start, this.length);
+  }
+
+  /** Negative, zero or positive, in the order of `memcmp`, with a prefix first. */
+  compare(other: Slice): number {
+    return compareBytes(this.view, this.start, this.length, other.view, other.start, other.length);
+  }
+
+  copyTo(target: DataView, at: number): void {
+    copyBytes(this.view, this.start, target, at, this.length);
+  }
+
+  /** A slice with its own copy of the bytes. */
+  clone(): Slice {
+    return Slice.of(Buffer.from(this.asBuffer()));
+  }
+
+  /** A Buffer on the same memory, good for as long as the slice is. */
+  asBuffer(): Buffer {
+    return bufferOn(this.view, this.start, this.length);
+  }
+
+  /** By default one character a byte, which loses nothing. */
+  toString(encoding: BufferEncoding = 'latin1'): string {
+    return this.asBuffer().toString(encoding);
+  }
+}
+
+export function viewOf(bytes: Uint8Array): DataView {
+  return new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+}
+
+export function bufferOn(view: DataView, start: number, length: number): Buffer {
+  return Buffer.from(view.buffer, view.byteOffset + start, length);
+}
+
+function arrayOn(view: DataView, start: number, length: number): Uint8Array {
+  return new Uint8Array(view.buffer, view.byteOffset + start, length);
+}
+
+/** The two ranges must not overlap; see `moveBytes`. */
+export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
+  if (length < 4 || length > LONGEST_LOOP_COPY) return copyOddSized(from, start, to, at, length);
+  const last = length - 4;
+  for (let i = 0; i < last; i += 4) to.setInt32(at + i, from.getInt32(start + i, true), true);
+  // The last word may overlap the one before, which spares a loop over the remaining bytes.
+  to.setInt32(at + last, from.getInt32(start + last, true), true);
+}
+
+function copyOddSized(from: DataView, start: number, to: DataView, at: number, length: number): void {
+  if (length >= 4) arrayOn(to, at, length).set(arrayOn(from, start, length));
+  else for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i));
+}
+
+/** Copies within one view; the ranges may overlap. */
+export function moveBytes(view: DataView, start: number, to: number, length: number): void {
+  if (length > 0) arrayOn(view, 0, view.byteLength).copyWithin(to, start, start + length);
+}
+
+export function fillBytes(view: DataView, start: number, length: number, byte: number): void {
+  arrayOn(view, start, length).fill(byte);
+}
+
+export function bytesEqual(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
+  if (length < 4 || length > LONGEST_LOOP_COMPARISON) return compareBytes(a, aStart, length, b, bStart, length) === 0;
+  const last = length - 4;
+  for (let i = 0; i < last; i += 4) if (a.getInt32(aStart + i, true) !== b.getInt32(bStart + i, true)) return false;
+  return a.getInt32(aStart + last, true) === b.getInt32(bStart + last, true);
+}
+
+export function compareBytes(
+  a: DataView,
+  aStart: number,
+  aLength: number,
+  b: DataView,
+  bStart: number,
+  bLength: number,
+): number {
+  const shared = Math.min(aLength, bLength);
+  if (shared > LONGEST_LOOP_COMPARISON) return Buffer.compare(arrayOn(a, aStart, aLength), arrayOn(b, bStart, bLength));
+  let i = 0;
+  while (i + 4 <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) i += 4;
+  for (; i < shared; i++) {
+    const difference = a.getUint8(aStart + i) - b.getUint8(bStart + i);
+    if (difference !== 0) return difference;
+  }
+  return aLength - bLength;
+}
+
+/** Writes one byte for each character of `text` and returns the offset after them. */
+export function writeLatin1(view: DataView, at: number, text: string): number {
+  const { length } = text;
+  if (length > LONGEST_LOOP_COPY) bufferOn(view, at, length).write(text, 'latin1');
+  else for (let i = 0; i < length; i++) view.setUint8(at + i, text.charCodeAt(i));
+  return at + length;
+}
+
+export function toLowerAscii(byte: number): number {
+  return byte >= 0x41 && byte <= 0x5a ? byte | 0x20 : byte;
+}
