@@ -1,0 +1,28 @@
+/**
+ * Settings of features that this version lacks, with Redis's types and defaults, so that existing files load. A feature
+ * takes its file's declarations into its own package, and removes the file and its line here.
+ */
+import type { Parameter } from '@cinnabar/config';
+import { aclParameters } from './acl.ts';
+import { clusterParameters } from './cluster.ts';
+import { encodingParameters } from './encodings.ts';
+import { evictionParameters } from './eviction.ts';
+import { introspectionParameters } from './introspection.ts';
+import { notificationParameters } from './notifications.ts';
+import { persistenceParameters } from './persistence.ts';
+import { replicationParameters } from './replication.ts';
+import { scriptingParameters } from './scripting.ts';
+import { tlsParameters } from './tls.ts';
+
+export const pendingParameters: readonly Parameter<unknown>[] = [
+  ...aclParameters,
+  ...clusterParameters,
+  ...encodingParameters,
+  ...evictionParameters,
+  ...introspectionParameters,
+  ...notificationParameters,
+  ...persistenceParameters,
+  ...replicationParameters,
+  ...scriptingParameters,
+  ...tlsParameters,
+];
