@@ -1,0 +1,56 @@
+import { viewOf } from './slice.ts';
+
+const SMALLEST_SHIFT = 14;
+/** Larger blocks are rare enough to be made to measure and left to the garbage collector. */
+const LARGEST_SHIFT = 22;
+const MOST_SPARE_BYTES = 64 * 2 ** 20;
+
+/** A buffer for I/O, with the two faces that sockets and byte loops need. Its contents start as garbage. */
+export class Block {
+  static readonly EMPTY = new Block(0);
+
+  readonly bytes: Buffer;
+  readonly view: DataView;
+  readonly capacity: number;
+
+  constructor(capacity: number) {
+    this.bytes = Buffer.allocUnsafeSlow(capacity);
+    this.view = viewOf(this.bytes);
+    this.capacity = capacity;
+  }
+}
+
+/**
+ * Lends blocks, so that an idle connection holds none and a busy one neither allocates nor faults in fresh pages.
+ * The block returned last is lent first, since it is the likeliest to be in the cache.
+ */
+export class BlockPool {
+  private readonly spares: Block[][] = Array.from({ length: LARGEST_SHIFT - SMALLEST_SHIFT + 1 }, () => []);
+  private spareBytes = 0;
+
+  take(bytes: number): Block {
+    if (bytes > 1 << LARGEST_SHIFT) return new Block(bytes);
+    const shift = shiftFor(bytes);
+    const block = this.spares[shift - SMALLEST_SHIFT]!.pop();
+    if (block === undefined) return new Block(1 << shift);
+    this.spareBytes -= block.capacity;
+    return block;
+  }
+
+  give(block: Block): void {
+    const { capacity } = block;
+    if (capacity === 0 || capacity > 1 << LARGEST_SHIFT || this.spareBytes > MOST_SPARE_BYTES) return;
+    this.spares[shiftFor(capacity) - SMALLEST_SHIFT]!.push(block);
+    this.spareBytes += capacity;
+  }
+
+  /** Lets go of the spare blocks. */
+  clear(): void {
+    for (const blocks of this.spares) blocks.length = 0;
+    this.spareBytes = 0;
+  }
+}
+
+function shiftFor(bytes: number): number {
+  return Math.max(SMALLEST_SHIFT, 32 - Math.clz32(Math.max(bytes, 1) - 1));
+}

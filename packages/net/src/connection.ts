@@ -1,0 +1,89 @@
+import { writeSync } from 'node:fs';
+import type { Duplex } from 'node:stream';
+import { type Block, type BlockPool, viewOf } from '@cinnabar/bytes';
+
+export const NO_DESCRIPTOR = -1;
+
+/** A shorter remainder is copied, so that a slow reader does not pin a whole block for each small reply. */
+const SHORTEST_LENT_REMAINDER = 32768;
+
+export interface Receiver {
+  /** The bytes are good only until this returns. `mayHaveMore` says that the read filled its buffer. */
+  receive(view: DataView, length: number, mayHaveMore: boolean): void;
+  /** The peer will send no more, though it may still read. */
+  inputEnded(): void;
+  closed(): void;
+}
+
+export interface Endpoints {
+  /** "ip:port", or "path:0" for a Unix socket. */
+  readonly remote: string;
+  readonly local: string;
+  readonly remoteIp: string | undefined;
+  readonly isUnixSocket: boolean;
+}
+
+/** One peer. Given a descriptor, it writes straight to it while nothing is queued; otherwise it uses the stream. */
+export class Connection {
+  readonly stream: Duplex;
+  readonly endpoints: Endpoints;
+  readonly descriptor: number;
+  /** Handed to the stream and not yet to the OS. */
+  queuedBytes = 0;
+  /** Whoever started reading; it may be replaced, to hand the connection over. */
+  receiver: Receiver | undefined;
+  private readonly pool: BlockPool;
+
+  constructor(stream: Duplex, endpoints: Endpoints, pool: BlockPool, descriptor = NO_DESCRIPTOR) {
+    this.stream = stream;
+    this.endpoints = endpoints;
+    this.pool = pool;
+    this.descriptor = descriptor;
+    // A peer that vanishes is routine, and 'close' follows.
+    stream.on('error', () => {});
+    stream.on('end', () => this.receiver?.inputEnded());
+    stream.on('close', () => this.receiver?.closed());
+  }
+
+  start(receiver: Receiver): void {
+    this.receiver = receiver;
+    this.stream.on('data', (chunk: Buffer) => this.receiver?.receive(viewOf(chunk), chunk.length, false));
+    this.stream.resume();
+  }
+
+  /** Sends the start of `block`, and returns the block to the pool when done with it. */
+  send(block: Block, length: number): void {
+    // The OS reuses a closed descriptor at once, so a late write could land in any file.
+    if (!this.stream.writable) return this.pool.give(block);
+    const sent = this.descriptor === NO_DESCRIPTOR || this.queuedBytes > 0 ? 0 : this.writeNow(block.bytes, length);
+    if (length - sent >= SHORTEST_LENT_REMAINDER) return this.enqueue(block.bytes.subarray(sent, length), block);
+    if (sent < length) this.enqueue(Buffer.from(block.bytes.subarray(sent, length)), undefined);
+    this.pool.give(block);
+  }
+
+  /** Closes once everything queued has been sent. */
+  end(): void {
+    this.stream.end(() => this.stream.destroy());
+  }
+
+  destroy(): void {
+    this.stream.destroy();
+  }
+
+  /** Returns how much the OS took. Whatever stopped it, EAGAIN or a broken peer, the stream will meet and handle. */
+  private writeNow(bytes: Buffer, length: number): number {
+    try {
+      return writeSync(this.descriptor, bytes, 0, length);
+    } catch {
+      return 0;
+    }
+  }
+
+  private enqueue(bytes: Buffer, lent: Block | undefined): void {
+    this.queuedBytes += bytes.length;
+    this.stream.write(bytes, (error) => {
+      this.queuedBytes -= bytes.length;
+      if (lent !== undefined && !error) this.pool.give(lent);
+    });
+  }
+}

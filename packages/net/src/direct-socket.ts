@@ -1,0 +1,28 @@
+/**
+ * Turns an accepted socket into one that reads into a shared buffer and is written through its descriptor, which
+ * skips the allocations and queues of Node's streams. Node offers `onread` only to sockets that it did not accept, so
+ * this moves the private `_handle` to a new socket. No other file touches Node's internals.
+ */
+import { Socket, type SocketConstructorOpts } from 'node:net';
+import type { Block, BlockPool } from '@cinnabar/bytes';
+import { Connection, type Endpoints } from './connection.ts';
+
+interface WithHandle {
+  /** On Windows `fd` is -1, which is NO_DESCRIPTOR. */
+  _handle: { readonly fd: number } | null;
+}
+
+/** `accepted` must come from a server with `pauseOnConnect`. */
+export function adoptSocket(accepted: Socket, endpoints: Endpoints, readBlock: Block, pool: BlockPool): Connection {
+  const donor = accepted as unknown as WithHandle;
+  const handle = donor._handle!;
+  // Destroying the emptied socket keeps the server's connection count right, without which it would never close.
+  donor._handle = null;
+  accepted.destroy();
+
+  const { view, capacity } = readBlock;
+  const callback = (length: number): void => connection.receiver?.receive(view, length, length === capacity);
+  const options = { handle, allowHalfOpen: true, onread: { buffer: readBlock.bytes, callback } };
+  const connection = new Connection(new Socket(options as SocketConstructorOpts), endpoints, pool, handle.fd);
+  return connection;
+}

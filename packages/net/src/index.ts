@@ -1,0 +1,2 @@
+export { Connection, type Endpoints, type Receiver } from './connection.ts';
+export { Acceptor, Listener, tcpEndpoints } from './listener.ts';

@@ -1,0 +1,3 @@
+export type { Aggregate, Protocol, Reply } from './reply.ts';
+export { MOST_BATCHED_REQUESTS, RequestParser, RequestSource, Span } from './request-parser.ts';
+export { RespWriter, type Word } from './writer.ts';

@@ -1,0 +1,224 @@
+/**
+ * The allocator for all of users' data, which lives outside the V8 heap so that garbage collection never visits it.
+ *
+ * A segment is a 32 MiB ArrayBuffer, cut into 16 KiB pages. A span is a run of pages holding cells of one size, or
+ * one large allocation. An allocation larger than a segment is a segment of its own, so every allocation is
+ * contiguous and is reached the same way: `viewOf(pointer)` at `offsetOf(pointer)`.
+ *
+ * Buffers are never resized, detached or transferred: each of those slows every DataView in the process.
+ */
+import { copyBytes } from '@cinnabar/bytes';
+import {
+  MAX_SEGMENTS,
+  NULL,
+  offsetOf,
+  PAGE_BYTES,
+  PAGES_PER_SEGMENT,
+  type Pointer,
+  pageOf,
+  SEGMENT_BYTES,
+  SEGMENT_SHIFT,
+  wordIndexOf,
+} from './pointer.ts';
+import { NO_ROOM, Segment } from './segment.ts';
+import { classIndexOf, LARGEST_CELL, SizeClass, Span } from './span.ts';
+
+/** Readable bytes after every segment, so that a prefetch or a whole-word read may run past an allocation's end. */
+const OVERRUN_BYTES = 256;
+/** Stands in for segment 0, which holds NULL, and for dropped segments. */
+const NO_SEGMENT = new ArrayBuffer(OVERRUN_BYTES);
+
+export class Arena {
+  /** The capacity of all live allocations, plus whatever has been charged. */
+  usedBytes = 0;
+  readonly sizeClasses = SizeClass.all();
+  /** Indexed by segment number, like the two arrays below. */
+  readonly segments: (Segment | undefined)[] = [undefined];
+  private readonly views: DataView[] = [new DataView(NO_SEGMENT)];
+  private readonly words: Int32Array[] = [new Int32Array(NO_SEGMENT)];
+  private segmentCount = 0;
+  private hasDroppedSegment = false;
+  private readonly onResize: ((addressedBytes: number) => void) | undefined;
+
+  /** `onResize` hears how much of the 32 GiB address space is taken, in time to refuse more data. */
+  constructor(onResize?: (addressedBytes: number) => void) {
+    this.onResize = onResize;
+  }
+
+  viewOf(pointer: Pointer): DataView {
+    return this.views[pointer >>> SEGMENT_SHIFT]!;
+  }
+
+  wordsOf(pointer: Pointer): Int32Array {
+    return this.words[pointer >>> SEGMENT_SHIFT]!;
+  }
+
+  /** The `index`th 32-bit word of an allocation. */
+  getWord(pointer: Pointer, index: number): number {
+    return this.wordsOf(pointer)[wordIndexOf(pointer) + index]!;
+  }
+
+  setWord(pointer: Pointer, index: number, value: number): void {
+    this.wordsOf(pointer)[wordIndexOf(pointer) + index] = value;
+  }
+
+  /** At least `bytes` (1 or more) of memory that holds garbage. */
+  allocate(bytes: number): Pointer {
+    if (bytes > LARGEST_CELL) return this.allocateLarge(bytes);
+    const sizeClass = this.sizeClasses[classIndexOf(bytes)]!;
+    const { open, cellBytes } = sizeClass;
+    if (open.length === 0) this.addSpan(sizeClass.spanPages, cellBytes, sizeClass).open();
+    const span = open[open.length - 1]!;
+    let cell = span.freedCell;
+    if (cell === NULL) cell = (span.start + span.usedCells * (cellBytes >> 3)) | 0;
+    else span.freedCell = this.getWord(cell, 0);
+    if (++span.usedCells === span.capacity) span.close();
+    this.usedBytes += cellBytes;
+    return cell;
+  }
+
+  free(pointer: Pointer): void {
+    const span = this.spanOf(pointer);
+    this.usedBytes -= span.cellBytes;
+    if (--span.usedCells === 0 && !isLastOpen(span)) return this.removeSpan(span);
+    this.setWord(pointer, 0, span.freedCell);
+    span.freedCell = pointer;
+    span.open();
+  }
+
+  /** How many bytes the allocation can hold. */
+  sizeOf(pointer: Pointer): number {
+    return this.spanOf(pointer).cellBytes;
+  }
+
+  /** Whether the allocation is the size that `allocate(bytes)` would give. */
+  suits(pointer: Pointer, bytes: number): boolean {
+    const wanted = bytes > LARGEST_CELL ? wholePages(bytes) : this.sizeClasses[classIndexOf(bytes)]!.cellBytes;
+    return this.sizeOf(pointer) === wanted;
+  }
+
+  /** Grows or shrinks an allocation to suit `bytes`, keeping its first `keptBytes`. It may move. */
+  reallocate(pointer: Pointer, bytes: number, keptBytes: number): Pointer {
+    if (this.suits(pointer, bytes)) return pointer;
+    const moved = this.copyOf(pointer, bytes, keptBytes);
+    this.free(pointer);
+    return moved;
+  }
+
+  /** A new allocation with the same contents. */
+  duplicate(pointer: Pointer): Pointer {
+    const bytes = this.sizeOf(pointer);
+    return this.copyOf(pointer, bytes, bytes);
+  }
+
+  /** Moves the allocation if compaction wants its place, and returns where it now is. */
+  relocate(pointer: Pointer): Pointer {
+    if (!this.spanOf(pointer).isEvacuating) return pointer;
+    const moved = this.duplicate(pointer);
+    this.free(pointer);
+    return moved;
+  }
+
+  /** Counts (or, if negative, discounts) memory that a value holds on the V8 heap. */
+  charge(bytes: number): void {
+    this.usedBytes += bytes;
+  }
+
+  /** How much memory the OS has had to provide. */
+  get residentBytes(): number {
+    let bytes = 0;
+    for (const segment of this.segments) {
+      if (segment === undefined) continue;
+      const { byteLength } = this.views[segment.number]!;
+      bytes += byteLength > SEGMENT_BYTES + OVERRUN_BYTES ? byteLength : segment.touchedPages * PAGE_BYTES;
+    }
+    return bytes;
+  }
+
+  /**
+   * Drops empty segments, which `free` keeps so that churn does not map and unmap them. Returns whether any were
+   * dropped since the last call; the OS gets them back at the next full garbage collection.
+   */
+  trim(): boolean {
+    for (const { open } of this.sizeClasses) {
+      for (let i = open.length - 1; i >= 0; i--) if (open[i]!.usedCells === 0) this.removeSpan(open[i]!);
+    }
+    for (const segment of this.segments) if (segment?.takenPages === 0) this.dropSegment(segment);
+    const hasDropped = this.hasDroppedSegment;
+    this.hasDroppedSegment = false;
+    return hasDropped;
+  }
+
+  private spanOf(pointer: Pointer): Span {
+    return this.segments[pointer >>> SEGMENT_SHIFT]!.spanOfPage[pageOf(pointer)]!;
+  }
+
+  private copyOf(pointer: Pointer, bytes: number, keptBytes: number): Pointer {
+    const copy = this.allocate(bytes);
+    copyBytes(this.viewOf(pointer), offsetOf(pointer), this.viewOf(copy), offsetOf(copy), keptBytes);
+    return copy;
+  }
+
+  private allocateLarge(bytes: number): Pointer {
+    const capacity = wholePages(bytes);
+    const span = this.addSpan(Math.min(capacity / PAGE_BYTES, PAGES_PER_SEGMENT), capacity, undefined);
+    span.usedCells = 1;
+    this.usedBytes += capacity;
+    return span.start;
+  }
+
+  private addSpan(pages: number, cellBytes: number, sizeClass: SizeClass | undefined): Span {
+    const start = cellBytes > SEGMENT_BYTES ? this.addSegment(cellBytes).pointerTo(0) : this.findPages(pages);
+    const span = new Span(start, pages, cellBytes, sizeClass);
+    this.segments[start >>> SEGMENT_SHIFT]!.take(span);
+    return span;
+  }
+
+  /** Prefers low segments, so that high ones tend to empty. */
+  private findPages(pages: number): Pointer {
+    for (const segment of this.segments) {
+      const page = segment === undefined ? NO_ROOM : segment.findRun(pages);
+      if (page !== NO_ROOM) return segment!.pointerTo(page);
+    }
+    return this.addSegment(SEGMENT_BYTES).pointerTo(0);
+  }
+
+  private removeSpan(span: Span): void {
+    const segment = this.segments[span.start >>> SEGMENT_SHIFT]!;
+    span.close();
+    segment.release(span);
+    if (span.cellBytes > SEGMENT_BYTES) this.dropSegment(segment);
+  }
+
+  private addSegment(bytes: number): Segment {
+    const vacant = this.segments.indexOf(undefined, 1);
+    const number = vacant === -1 ? this.segments.length : vacant;
+    if (number === MAX_SEGMENTS) throw new RangeError('The arena has used all of its 32 GiB of addresses');
+    const segment = new Segment(number);
+    this.mount(number, segment, new ArrayBuffer(bytes + OVERRUN_BYTES));
+    return segment;
+  }
+
+  private dropSegment(segment: Segment): void {
+    this.hasDroppedSegment = true;
+    this.mount(segment.number, undefined, NO_SEGMENT);
+  }
+
+  private mount(number: number, segment: Segment | undefined, buffer: ArrayBuffer): void {
+    this.segments[number] = segment;
+    this.views[number] = new DataView(buffer);
+    this.words[number] = new Int32Array(buffer);
+    this.segmentCount += segment === undefined ? -1 : 1;
+    this.onResize?.(this.segmentCount * SEGMENT_BYTES);
+  }
+}
+
+function wholePages(bytes: number): number {
+  return Math.ceil(bytes / PAGE_BYTES) * PAGE_BYTES;
+}
+
+/** A class keeps its last open span when it empties, or one cell coming and going would map a span each time. */
+function isLastOpen(span: Span): boolean {
+  const open = span.sizeClass?.open;
+  return open !== undefined && !span.isEvacuating && (open.length === 0 || (open.length === 1 && open[0] === span));
+}

@@ -1,0 +1,379 @@
+/**
+ * The one hash table, for the keyspace and for hashes, sets and sorted sets: extendible hashing, wholly in the arena.
+ *
+ *   header --> directory: 2^depth page pointers, then for each a word of (records << 8 | the page's own depth)
+ *                  `--> page: up to 512 slots of (hash, record)
+ *
+ * The top `depth` bits of a hash index the directory. A page of lesser depth fills several adjacent directory places,
+ * and its record count is kept at the first. A table starts as one small page that doubles up to 512 slots; from then
+ * on pages split and merge one at a time, so there is no rehash to pause for and no moment with two copies. Since a
+ * page is a range of hashes, so is a scan cursor, and it stays valid whatever happens in between.
+ *
+ * The table holds pointers to records (see record.ts) and never allocates or frees one. A HashTable object is a
+ * cursor: `open` it on any table that has the same record prefix. Do not change a table that another one has open.
+ */
+import { hashOf, type Slice } from '@cinnabar/bytes';
+import type { Arena } from '../arena/arena.ts';
+import { NULL, offsetOf, type Pointer, wordIndexOf } from '../arena/pointer.ts';
+import type { Lookahead } from './lookahead.ts';
+import {
+  createPage,
+  drainPage,
+  FULL_PAGE_MASK,
+  HASH,
+  placeInPage,
+  RECORD,
+  SLOT_BYTES,
+  slotOfRecord,
+  vacateSlot,
+} from './page.ts';
+import { hasKey, readKey, skipKey, storedKeyBytes, writeKey } from './record.ts';
+
+const enum Header {
+  Directory,
+  Size,
+  /** depth << 16 | page mask */
+  Shape,
+  /** How many pages are as deep as the directory; it halves when none is. */
+  DeepestPages,
+}
+/** The first word of the header that belongs to the table's owner; see `create`. */
+export const TABLE_OWNER_WORD = 4;
+
+const SMALLEST_PAGE_MASK = 3;
+const ONE_RECORD = 256;
+const DEPTH_MASK = 255;
+/** Well under the 409 at which a page splits, so that a table near either limit does not flap. */
+const MERGE_AT = 160;
+const HASH_RANGE = 2 ** 32;
+
+/** Linear probing slows sharply past a load of 0.8. */
+function mostRecords(mask: number): number {
+  return ((mask + 1) * 4) / 5;
+}
+
+function directoryIndex(hash: number, depth: number): number {
+  // In two steps, since a shift by 32 is a shift by 0.
+  return (hash >>> 1) >>> (31 - depth);
+}
+
+export class HashTable {
+  readonly arena: Arena;
+  /** The table that is open, or NULL, which reads as an empty table. */
+  header = NULL;
+  size = 0;
+  private readonly prefixBytes: number;
+  private directory = NULL;
+  private directoryWords: Int32Array;
+  private directoryAt = 0;
+  private depth = 0;
+  private mask = 0;
+
+  constructor(arena: Arena, prefixBytes: number) {
+    this.arena = arena;
+    this.prefixBytes = prefixBytes;
+    this.directoryWords = arena.wordsOf(NULL);
+  }
+
+  /** Makes and opens an empty table, whose header has room for `ownerWords` more words. */
+  create(ownerWords = 0): Pointer {
+    const { arena } = this;
+    this.header = arena.allocate((TABLE_OWNER_WORD + ownerWords) * 4);
+    this.setSize(0);
+    this.setShape(arena.allocate(8), 0, SMALLEST_PAGE_MASK);
+    this.setPage(0, createPage(arena, SMALLEST_PAGE_MASK), 0, 0);
+    arena.setWord(this.header, Header.DeepestPages, 1);
+    return this.header;
+  }
+
+  /** NULL lies in a segment of zeros, which is the shape of an empty table, so a lookup needs no check for it. */
+  open(header: Pointer): this {
+    const words = this.arena.wordsOf(header);
+    const at = wordIndexOf(header);
+    const shape = words[at + Header.Shape]!;
+    this.header = header;
+    this.size = words[at + Header.Size]!;
+    this.loadShape(words[at + Header.Directory]!, shape >> 16, shape & FULL_PAGE_MASK);
+    return this;
+  }
+
+  /** A record for `key`, not yet in the table, whose prefix and tail hold garbage. */
+  createRecord(key: Slice, tailBytes: number): Pointer {
+    const record = this.arena.allocate(this.prefixBytes + storedKeyBytes(key.length) + tailBytes);
+    writeKey(this.arena.viewOf(record), offsetOf(record) + this.prefixBytes, key);
+    return record;
+  }
+
+  keyOf(record: Pointer, into: Slice): Slice {
+    return readKey(this.arena.viewOf(record), offsetOf(record) + this.prefixBytes, into);
+  }
+
+  /** Where the record's tail starts in `arena.viewOf(record)`. */
+  tailOf(record: Pointer): number {
+    return skipKey(this.arena.viewOf(record), offsetOf(record) + this.prefixBytes);
+  }
+
+  /** The record with this key, or NULL. */
+  find(key: Slice): Pointer {
+    const { arena, mask } = this;
+    const hash = hashOf(key);
+    const page = this.pageAt(directoryIndex(hash, this.depth));
+    const words = arena.wordsOf(page);
+    const first = wordIndexOf(page);
+    for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+      const record = words[first + slot * 2 + RECORD]!;
+      if (record === NULL) return NULL;
+      if (words[first + slot * 2 + HASH] !== hash) continue;
+      if (hasKey(arena.viewOf(record), offsetOf(record) + this.prefixBytes, key)) return record;
+    }
+  }
+
+  /** Announces a coming `find` of a key with this hash. */
+  expect(hash: number, lookahead: Lookahead): void {
+    lookahead.add(this.pageAt(directoryIndex(hash, this.depth)), this.mask, hash);
+  }
+
+  /** Adds a record whose key, of hash `hash`, is not in the table. */
+  insert(hash: number, record: Pointer): void {
+    const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
+    placeInPage(this.arena, this.pageAt(index), this.mask, hash, record);
+    this.setSize(this.size + 1);
+    if (this.addToCount(index, 1) <= mostRecords(this.mask)) return;
+    if (this.mask < FULL_PAGE_MASK) this.resizeOnlyPage(this.mask * 2 + 1);
+    else this.split(hash);
+  }
+
+  /** Points the slot of `record` at `replacement`. It does not read `record`, which may have been freed. */
+  replace(hash: number, record: Pointer, replacement: Pointer): void {
+    const page = this.pageAt(directoryIndex(hash, this.depth));
+    this.arena.setWord(page, slotOfRecord(this.arena, page, this.mask, hash, record) * 2 + RECORD, replacement);
+  }
+
+  /** Takes `record` out, without reading or freeing it. */
+  remove(hash: number, record: Pointer): void {
+    const { arena, mask } = this;
+    const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
+    const page = this.pageAt(index);
+    vacateSlot(arena, page, mask, slotOfRecord(arena, page, mask, hash, record));
+    this.setSize(this.size - 1);
+    if (this.addToCount(index, -1) > MERGE_AT) return;
+    while (this.depth > 0 && this.merge(hash));
+    if (this.depth === 0 && mask > SMALLEST_PAGE_MASK && this.size <= mask >> 3) this.resizeOnlyPage(mask >> 1);
+  }
+
+  /**
+   * A record chosen uniformly, or NULL if there is none. Tries random slots until one is taken, since moving on to
+   * the next taken slot would favour the records that follow a gap.
+   */
+  sample(random: () => number = Math.random): Pointer {
+    while (this.size > 0) {
+      const place = random() * (1 << this.depth);
+      const index = Math.floor(place);
+      if (this.firstIndexOfPage(index) !== index) continue;
+      const record = this.arena.getWord(this.pageAt(index), Math.floor((place - index) * (this.mask + 1)) * 2 + RECORD);
+      if (record !== NULL) return record;
+    }
+    return NULL;
+  }
+
+  /**
+   * Appends about `wanted` records to `records` (and their hashes to `hashes`), starting from `cursor`, and returns
+   * the cursor to go on from. Both the first cursor and the last are 0. A record that is there throughout a scan
+   * comes up exactly once.
+   */
+  scan(cursor: number, wanted: number, records: Pointer[], hashes?: number[]): number {
+    const enough = records.length + wanted;
+    let from = cursor;
+    while (from < HASH_RANGE && records.length < enough) {
+      const index = this.firstIndexOfPage(directoryIndex(from, this.depth));
+      const pageRange = HASH_RANGE / (1 << this.depthAt(index));
+      const pageEnd = index * (HASH_RANGE / (1 << this.depth)) + pageRange;
+      const share = wanted / Math.max(this.countAt(index), 1);
+      const to = Math.min(pageEnd, from + Math.ceil(pageRange * share));
+      this.collect(this.pageAt(index), from, to, records, hashes);
+      from = to;
+    }
+    return from < HASH_RANGE ? from : 0;
+  }
+
+  /** Visits every record. `visit` must not change the table. */
+  forEach(visit: (record: Pointer, hash: number) => void): void {
+    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) this.visitPage(index, visit);
+  }
+
+  /**
+   * Frees the table, pausing after each page, and passes each record to `release`. The cursor must not be used for
+   * anything else until that is done.
+   */
+  *destroy(release: (record: Pointer) => void): Generator<void> {
+    if (this.header === NULL) return;
+    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
+      if (index > 0) yield;
+      this.visitPage(index, release);
+      this.arena.free(this.pageAt(index));
+    }
+    this.arena.free(this.directory);
+    this.arena.free(this.header);
+    this.open(NULL);
+  }
+
+  /**
+   * Compacts the page at `cursor` (a cursor as in `scan`), replacing each record by what `relocate` returns, and
+   * returns the next cursor. The header may move: read `header` again afterwards.
+   */
+  compact(cursor: number, relocate: (record: Pointer) => Pointer): number {
+    if (this.header === NULL) return 0;
+    const { arena } = this;
+    this.header = arena.relocate(this.header);
+    this.setShape(arena.relocate(this.directory), this.depth, this.mask);
+    const index = this.firstIndexOfPage(directoryIndex(cursor, this.depth));
+    const page = arena.relocate(this.pageAt(index));
+    this.setPage(index, page, this.depthAt(index), this.countAt(index));
+    for (let word = RECORD; word <= this.mask * 2 + RECORD; word += 2) {
+      const record = arena.getWord(page, word);
+      if (record !== NULL) arena.setWord(page, word, relocate(record));
+    }
+    return ((index + this.placesOfPage(index)) * (HASH_RANGE / (1 << this.depth))) % HASH_RANGE;
+  }
+
+  /** The memory of the table itself, without its records. */
+  overheadBytes(): number {
+    if (this.header === NULL) return 0;
+    let bytes = this.arena.sizeOf(this.header) + this.arena.sizeOf(this.directory);
+    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
+      bytes += (this.mask + 1) * SLOT_BYTES;
+    }
+    return bytes;
+  }
+
+  private visitPage(index: number, visit: (record: Pointer, hash: number) => void): void {
+    const page = this.pageAt(index);
+    const words = this.arena.wordsOf(page);
+    for (let at = wordIndexOf(page), last = at + this.mask * 2; at <= last; at += 2) {
+      if (words[at + RECORD] !== NULL) visit(words[at + RECORD]!, words[at + HASH]!);
+    }
+  }
+
+  private collect(page: Pointer, from: number, to: number, records: Pointer[], hashes: number[] | undefined): void {
+    const words = this.arena.wordsOf(page);
+    const lowest = from | 0;
+    const widest = (to - from - 1) >>> 0;
+    for (let at = wordIndexOf(page), last = at + this.mask * 2; at <= last; at += 2) {
+      if ((words[at + HASH]! - lowest) >>> 0 > widest || words[at + RECORD] === NULL) continue;
+      records.push(words[at + RECORD]!);
+      hashes?.push(words[at + HASH]!);
+    }
+  }
+
+  private resizeOnlyPage(mask: number): void {
+    const page = createPage(this.arena, mask);
+    drainPage(this.arena, this.pageAt(0), this.mask, mask, page);
+    this.setShape(this.directory, 0, mask);
+    this.setPage(0, page, 0, this.size);
+  }
+
+  private split(hash: number): void {
+    const { arena, mask } = this;
+    const depth = this.depthAt(directoryIndex(hash, this.depth)) + 1;
+    if (depth > this.depth) this.resizeDirectory(depth);
+    const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
+    const count = this.countAt(index);
+    const low = createPage(arena, mask);
+    const high = createPage(arena, mask);
+    const movedHigh = drainPage(arena, this.pageAt(index), mask, mask, low, high, 1 << (32 - depth));
+    this.setPage(index, low, depth, count - movedHigh);
+    this.setPage(index + (1 << (this.depth - depth)), high, depth, movedHigh);
+    if (depth === this.depth) this.addToDeepestPages(2);
+  }
+
+  /** Joins the page of `hash` with its sibling, if together they are sparse enough. */
+  private merge(hash: number): boolean {
+    const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
+    const sibling = index ^ this.placesOfPage(index);
+    const depth = this.depthAt(index);
+    const count = this.countAt(index) + this.countAt(sibling);
+    if (this.depthAt(sibling) !== depth || count > MERGE_AT) return false;
+    const page = this.pageAt(sibling);
+    drainPage(this.arena, this.pageAt(index), this.mask, this.mask, page);
+    this.setPage(Math.min(index, sibling), page, depth - 1, count);
+    if (depth === this.depth && this.addToDeepestPages(-2) === 0) this.resizeDirectory(depth - 1);
+    return true;
+  }
+
+  private resizeDirectory(depth: number): void {
+    const { arena, directory, directoryWords, directoryAt, depth: oldDepth } = this;
+    const places = 1 << depth;
+    this.setShape(arena.allocate(places * 8), depth, this.mask);
+    let deepestPages = 0;
+    for (let index = 0; index < places; index++) {
+      const old = directoryAt + (depth > oldDepth ? index >> 1 : index << 1);
+      const description = directoryWords[old + (1 << oldDepth)]!;
+      this.directoryWords[this.directoryAt + index] = directoryWords[old]!;
+      this.directoryWords[this.directoryAt + places + index] = description;
+      if ((description & DEPTH_MASK) === depth) deepestPages++;
+    }
+    arena.setWord(this.header, Header.DeepestPages, deepestPages);
+    arena.free(directory);
+  }
+
+  private pageAt(index: number): Pointer {
+    return this.directoryWords[this.directoryAt + index]!;
+  }
+
+  private descriptionAt(index: number): number {
+    return this.directoryAt + (1 << this.depth) + index;
+  }
+
+  private depthAt(index: number): number {
+    return this.directoryWords[this.descriptionAt(index)]! & DEPTH_MASK;
+  }
+
+  private countAt(firstIndex: number): number {
+    return this.directoryWords[this.descriptionAt(firstIndex)]! >> 8;
+  }
+
+  private addToCount(firstIndex: number, change: number): number {
+    this.directoryWords[this.descriptionAt(firstIndex)]! += change * ONE_RECORD;
+    return this.countAt(firstIndex);
+  }
+
+  private placesOfPage(index: number): number {
+    return 1 << (this.depth - this.depthAt(index));
+  }
+
+  private firstIndexOfPage(index: number): number {
+    return index & -this.placesOfPage(index);
+  }
+
+  private setPage(firstIndex: number, page: Pointer, depth: number, count: number): void {
+    for (let index = firstIndex; index < firstIndex + (1 << (this.depth - depth)); index++) {
+      this.directoryWords[this.directoryAt + index] = page;
+      this.directoryWords[this.descriptionAt(index)] = count * ONE_RECORD + depth;
+    }
+  }
+
+  private addToDeepestPages(change: number): number {
+    const count = this.arena.getWord(this.header, Header.DeepestPages) + change;
+    this.arena.setWord(this.header, Header.DeepestPages, count);
+    return count;
+  }
+
+  private setSize(size: number): void {
+    this.size = size;
+    this.arena.setWord(this.header, Header.Size, size);
+  }
+
+  private setShape(directory: Pointer, depth: number, mask: number): void {
+    this.arena.setWord(this.header, Header.Directory, directory);
+    this.arena.setWord(this.header, Header.Shape, (depth << 16) | mask);
+    this.loadShape(directory, depth, mask);
+  }
+
+  private loadShape(directory: Pointer, depth: number, mask: number): void {
+    this.directory = directory;
+    this.directoryWords = this.arena.wordsOf(directory);
+    this.directoryAt = wordIndexOf(directory);
+    this.depth = depth;
+    this.mask = mask;
+  }
+}

@@ -1,0 +1,70 @@
+/**
+ * Brings the slots and records of many coming lookups into the cache together.
+ *
+ * JavaScript has no prefetch instruction, but the processor runs ahead through a loop of independent loads, so their
+ * misses overlap. Each pass that misses is kept that bare. Keys are not compared, so a result is a live record that
+ * is very likely the one wanted: good for more touching, and nothing else.
+ */
+import type { Arena } from '../arena/arena.ts';
+import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
+import { HASH, RECORD } from './page.ts';
+
+/** A second load this far in reaches the next cache line, if a small record or a short probe runs into it. */
+const SECOND_WORD = 9;
+
+export class Lookahead {
+  count = 0;
+  /** One for each lookup: its home slot until `resolve`, then its record or NULL. */
+  readonly pointers: Int32Array;
+  /** Read by nobody, but without it the loads would be optimised away. */
+  checksum = 0;
+  private readonly arena: Arena;
+  private readonly hashes: Int32Array;
+  private readonly masks: Int32Array;
+
+  constructor(arena: Arena, capacity: number) {
+    this.arena = arena;
+    this.pointers = new Int32Array(capacity);
+    this.hashes = new Int32Array(capacity);
+    this.masks = new Int32Array(capacity);
+  }
+
+  /** With a mask of 0 there is no lookup: `page` is just touched. */
+  add(page: Pointer, mask: number, hash: number): void {
+    const i = this.count++;
+    this.pointers[i] = page + (hash & mask);
+    this.hashes[i] = hash;
+    this.masks[i] = mask;
+  }
+
+  resolve(): void {
+    this.touch();
+    this.probe();
+    this.touch();
+  }
+
+  private touch(): void {
+    const { arena, pointers, count } = this;
+    let sum = 0;
+    for (let i = 0; i < count; i++) {
+      const pointer = pointers[i]!;
+      const words = arena.wordsOf(pointer);
+      const at = wordIndexOf(pointer);
+      sum ^= words[at]! ^ words[at + SECOND_WORD]!;
+    }
+    this.checksum = sum & 1;
+  }
+
+  private probe(): void {
+    const { arena, pointers, hashes, masks, count } = this;
+    for (let i = 0; i < count; i++) {
+      const hash = hashes[i]!;
+      const mask = masks[i]!;
+      const words = arena.wordsOf(pointers[i]!);
+      let at = wordIndexOf(pointers[i]!);
+      const last = at + (mask - (hash & mask)) * 2;
+      while (at < last && words[at + HASH] !== hash && words[at + RECORD] !== NULL) at += 2;
+      pointers[i] = mask !== 0 && words[at + HASH] === hash ? words[at + RECORD]! : NULL;
+    }
+  }
+}

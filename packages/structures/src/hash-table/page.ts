@@ -1,0 +1,82 @@
+/**
+ * A page of a hash table: a power of two of (hash, record) slots, probed linearly from the hash's low bits.
+ * A slot whose record is NULL is empty, and a page always has one. `mask` is the number of slots less one.
+ */
+import type { Arena } from '../arena/arena.ts';
+import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
+
+export const FULL_PAGE_MASK = 511;
+export const SLOT_BYTES = 8;
+/** The words of a slot. */
+export const HASH = 0;
+export const RECORD = 1;
+
+export function createPage(arena: Arena, mask: number): Pointer {
+  const page = arena.allocate((mask + 1) * SLOT_BYTES);
+  const first = wordIndexOf(page);
+  arena.wordsOf(page).fill(0, first, first + (mask + 1) * 2);
+  return page;
+}
+
+export function placeInPage(arena: Arena, page: Pointer, mask: number, hash: number, record: Pointer): void {
+  const words = arena.wordsOf(page);
+  const first = wordIndexOf(page);
+  let slot = hash & mask;
+  while (words[first + slot * 2 + RECORD] !== NULL) slot = (slot + 1) & mask;
+  words[first + slot * 2 + HASH] = hash;
+  words[first + slot * 2 + RECORD] = record;
+}
+
+/** The slot that holds `record`, which must be there. */
+export function slotOfRecord(arena: Arena, page: Pointer, mask: number, hash: number, record: Pointer): number {
+  const words = arena.wordsOf(page);
+  const first = wordIndexOf(page);
+  for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+    const found = words[first + slot * 2 + RECORD];
+    if (found === record) return slot;
+    if (found === NULL) throw new Error(`Record ${record} is not in its hash table`);
+  }
+}
+
+/** Empties a slot, and pulls back the records that had probed past it, so that no tombstone is needed. */
+export function vacateSlot(arena: Arena, page: Pointer, mask: number, vacated: number): void {
+  const words = arena.wordsOf(page);
+  const first = wordIndexOf(page);
+  let hole = vacated;
+  for (let slot = (hole + 1) & mask; words[first + slot * 2 + RECORD] !== NULL; slot = (slot + 1) & mask) {
+    const hash = words[first + slot * 2 + HASH]!;
+    if (((slot - hash) & mask) < ((slot - hole) & mask)) continue;
+    words[first + hole * 2 + HASH] = hash;
+    words[first + hole * 2 + RECORD] = words[first + slot * 2 + RECORD]!;
+    hole = slot;
+  }
+  words[first + hole * 2 + RECORD] = NULL;
+}
+
+/**
+ * Frees `page` after moving its records: to `high` if their hash has `bit` set, otherwise to `low`.
+ * Returns how many went to `high`.
+ */
+export function drainPage(
+  arena: Arena,
+  page: Pointer,
+  mask: number,
+  targetMask: number,
+  low: Pointer,
+  high = NULL,
+  bit = 0,
+): number {
+  const words = arena.wordsOf(page);
+  const first = wordIndexOf(page);
+  let movedHigh = 0;
+  for (let at = first; at <= first + mask * 2; at += 2) {
+    const record = words[at + RECORD]!;
+    if (record === NULL) continue;
+    const hash = words[at + HASH]!;
+    const isHigh = (hash & bit) !== 0;
+    placeInPage(arena, isHigh ? high : low, targetMask, hash, record);
+    if (isHigh) movedHigh++;
+  }
+  arena.free(page);
+  return movedHigh;
+}
