@@ -1,0 +1,8 @@
+// The part of the harness that works outside vitest, for benchmarks and long runs.
+export { type Argument, Client, type Command, encode } from './client.ts';
+export { eventually } from './eventually.ts';
+export { executable, projectRoot } from './executables.ts';
+export { freePort } from './ports.ts';
+export { type Reply, toValue, toWire } from './reply.ts';
+export { run } from './run.ts';
+export { type LaunchOptions, ServerProcess } from './server-process.ts';
