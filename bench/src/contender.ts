@@ -1,0 +1,95 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type Client, type Command, type LaunchOptions, ServerProcess } from '@cinnabar/test-e2e/standalone';
+import type { Cores } from './cores.ts';
+import { type Load, type LoadReport, redisBenchmark } from './redis-benchmark.ts';
+
+type StartOptions = Pick<LaunchOptions, 'args' | 'files'> & {
+  /** `load` keeps a supporting server, such as a measured master's replica, off the measured core. */
+  core?: keyof Cores;
+};
+
+/** One of the implementations being compared. */
+export class Contender {
+  private readonly processes: ServerProcess[] = [];
+
+  constructor(
+    readonly name: string,
+    readonly role: 'ours' | 'peer' | 'extra',
+    private readonly path: string,
+    private readonly cores: Cores,
+  ) {}
+
+  /** Starts a server, with persistence off unless `args` turn it on. It is stopped when its measure ends. */
+  async start({ args = [], files, core = 'server' }: StartOptions = {}): Promise<BenchServer> {
+    const process = await ServerProcess.launch({
+      path: this.path,
+      args: ['--save', '', ...args],
+      files,
+      wrapper: ['taskset', '--cpu-list', String(this.cores[core])],
+    });
+    this.processes.push(process);
+    return new BenchServer(process, await process.connect());
+  }
+
+  async stopAll(): Promise<void> {
+    await Promise.all(this.processes.splice(0).map((process) => process.dispose()));
+  }
+}
+
+const FILL_BATCH_COMMANDS = 2000;
+const FILL_BATCH_BYTES = 1_000_000;
+
+export class BenchServer {
+  constructor(
+    readonly process: ServerProcess,
+    readonly client: Client,
+  ) {}
+
+  /** Runs `command(0)` to `command(count - 1)`, pipelined. Fails on an error reply. */
+  async repeat(count: number, command: (i: number) => Command): Promise<void> {
+    let previous: Promise<void> | undefined;
+    for (let i = 0; i < count; ) {
+      const batch = [command(i++)];
+      const size = Math.min(FILL_BATCH_COMMANDS, FILL_BATCH_BYTES / batch[0]!.join().length);
+      while (i < count && batch.length < size) batch.push(command(i++));
+      // The server works on one batch while the next is being made.
+      const current = this.runBatch(batch);
+      current.catch(() => {});
+      await previous;
+      previous = current;
+    }
+    await previous;
+  }
+
+  /** Sends `requests` commands with redis-benchmark. */
+  load(load: Load, requests: number): Promise<LoadReport> {
+    return redisBenchmark(this.process.port, load, requests);
+  }
+
+  /** The CPU time that the server's threads spend, in user and kernel mode, while `work` runs. */
+  async cpuNs(work: () => Promise<unknown>): Promise<number> {
+    const before = this.totalCpuNs();
+    await work();
+    return this.totalCpuNs() - before;
+  }
+
+  /** Resident memory, after a rest in which the server can give back what it no longer needs. */
+  async restingBytes(restMs = 500): Promise<number> {
+    await sleep(restMs);
+    return this.process.memoryBytes();
+  }
+
+  private async runBatch(batch: Command[]): Promise<void> {
+    for (const reply of await this.client.pipeline(batch)) {
+      if (reply.type === 'error') throw new Error(reply.bytes.toString());
+    }
+  }
+
+  private totalCpuNs(): number {
+    // schedstat counts nanoseconds, where stat counts ticks of 10 ms.
+    const tasks = `/proc/${this.process.pid}/task`;
+    const threadNs = (thread: string) => Number.parseInt(readFileSync(`${tasks}/${thread}/schedstat`, 'utf8'), 10);
+    return readdirSync(tasks).reduce((sum, thread) => sum + threadNs(thread), 0);
+  }
+}

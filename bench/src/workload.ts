@@ -1,0 +1,122 @@
+/**
+ * The three kinds of workload. Each file in suites/ exports a list of them by default, and is found by being there.
+ */
+import type { Argument } from '@cinnabar/test-e2e/standalone';
+import type { BenchServer, Contender } from './contender.ts';
+import type { Load } from './redis-benchmark.ts';
+
+export type Sample = { value: number; perSecond?: number; p99Ms?: number };
+
+/** A number is the least ratio to the better peer; `limit` is a bound in the workload's own unit. */
+export type Target = number | { limit: number };
+
+export type Workload = {
+  name: string;
+  unit: string;
+  better: 'lower' | 'higher';
+  target: Target;
+  rounds: number;
+  /** Readies one contender, and returns the function that measures one round on it. */
+  prepare(contender: Contender, quick: boolean): Promise<() => Promise<Sample>>;
+};
+
+type Common = {
+  name: string;
+  target: Target;
+  /** Arguments for the server. */
+  args?: readonly Argument[];
+};
+
+/** The 12 digits that redis-benchmark puts in place of `__rand_int__`, for filling what it will ask for. */
+export function digits(i: number): string {
+  return String(i).padStart(12, '0');
+}
+
+type Throughput = Common &
+  Load & {
+    fill?(server: BenchServer): Promise<unknown>;
+    /** Unmeasured, before each run of `requests` commands: for restocking what they use up, or clearing what they add. */
+    beforeRun?(server: BenchServer, requests: number): Promise<unknown>;
+  };
+
+const WARM_UP_SECONDS = { quick: 0.25, full: 1 };
+const ROUND_SECONDS = { quick: 0.1, full: 1 };
+
+/** Server CPU for each command, under load from redis-benchmark. */
+export function throughput(spec: Throughput): Workload {
+  const inFlight = (spec.connections ?? 50) * (spec.pipeline ?? 1);
+
+  async function prepare(contender: Contender, quick: boolean) {
+    const server = await contender.start({ args: spec.args });
+    await spec.fill?.(server);
+
+    async function sample(requests: number): Promise<Sample> {
+      await spec.beforeRun?.(server, requests);
+      let report = { perSecond: 0, p99Ms: 0 };
+      const cpuNs = await server.cpuNs(async () => {
+        report = await server.load(spec, requests);
+      });
+      return { value: cpuNs / requests, perSecond: report.perSecond, p99Ms: report.p99Ms };
+    }
+
+    // Growing runs warm up the JIT, and find the rate. Whole pipelines on every connection make the count exact.
+    const mode = quick ? 'quick' : 'full';
+    const requestsIn = (seconds: number, perSecond: number) => inFlight * Math.ceil((seconds * perSecond) / inFlight);
+    let requests = 2 * inFlight;
+    let perSecond = 0;
+    for (let spentSeconds = 0; spentSeconds < WARM_UP_SECONDS[mode]; ) {
+      // redis-benchmark's clock counts milliseconds, so the shortest runs report an infinite rate.
+      perSecond = Math.min((await sample(requests)).perSecond!, 1000 * requests);
+      spentSeconds += requests / perSecond;
+      requests = requestsIn(WARM_UP_SECONDS[mode] / 2, perSecond);
+    }
+    return () => sample(requestsIn(ROUND_SECONDS[mode], perSecond));
+  }
+
+  return { name: spec.name, unit: 'ns', better: 'lower', target: spec.target, rounds: 5, prepare };
+}
+
+type Measure = Common & {
+  unit: string;
+  better: 'lower' | 'higher';
+  /** Default: 3. */
+  rounds?: number;
+  /** Gets a fresh server for each round. `contender.start` gives more of the same kind. */
+  run(server: BenchServer, context: { contender: Contender; quick: boolean }): Promise<number>;
+};
+
+/** Any number that can be had from a running server. */
+export function measure({ args, run, rounds = 3, ...description }: Measure): Workload {
+  return {
+    ...description,
+    rounds,
+    prepare: async (contender, quick) => async () => {
+      try {
+        return { value: await run(await contender.start({ args }), { contender, quick }) };
+      } finally {
+        await contender.stopAll();
+      }
+    },
+  };
+}
+
+type Memory = Common & {
+  /** How many keys or elements to store. */
+  count: number;
+  fill(server: BenchServer, count: number): Promise<unknown>;
+};
+
+/** The growth of resident memory for each key or element stored. */
+export function memory({ count, fill, ...common }: Memory): Workload {
+  return measure({
+    ...common,
+    unit: 'bytes',
+    better: 'lower',
+    rounds: 1,
+    async run(server) {
+      const before = await server.restingBytes(100);
+      await fill(server, count);
+      return ((await server.restingBytes()) - before) / count;
+    },
+  });
+}
