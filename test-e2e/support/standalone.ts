@@ -3,6 +3,6 @@ export { type Argument, Client, type Command, encode } from './client.ts';
 export { eventually } from './eventually.ts';
 export { executable, projectRoot } from './executables.ts';
 export { freePort } from './ports.ts';
-export { type Reply, toValue, toWire } from './reply.ts';
+export { type Reply, toValue, toWire, type Value } from './reply.ts';
 export { run } from './run.ts';
 export { type LaunchOptions, ServerProcess } from './server-process.ts';

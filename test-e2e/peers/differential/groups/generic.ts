@@ -1,0 +1,41 @@
+import { type Hints, hasToken, oneOf, wordsAfter } from '../hints.ts';
+import { sampleOf, scans, shapeOnly, sorted, textOf, unordered } from '../normalise.ts';
+import { expiryArguments, givesDeadline, givesTimeLeft, takesDurationAfterKey } from '../time.ts';
+
+const database = oneOf(0, 0, 0, 1, 1, 2, -1);
+
+export default {
+  arguments: {
+    ...expiryArguments,
+    ...{ db: database, 'destination-db': database, index: database, index1: database, index2: database },
+    type: oneOf('string', 'list', 'hash', 'set', 'zset', 'stream', 'STRING'),
+    'by-pattern': oneOf('nosort', 'string:*', 'hash:*->m1'),
+    'get-pattern': oneOf('#', 'string:*', 'hash:*->m1', 'constant'),
+  },
+  commands: {
+    // These need a second server.
+    'migrate wait waitaof': { weight: 0 },
+    'select swapdb flushdb': { weight: 0.1 },
+    'del unlink move dbsize restore': { weight: 0.5 },
+    'expire pexpire': takesDurationAfterKey,
+    ttl: givesTimeLeft(1),
+    pttl: givesTimeLeft(1000),
+    expiretime: givesDeadline(1),
+    pexpiretime: givesDeadline(1000),
+    keys: unordered,
+    scan: scans(1, () => 1),
+    randomkey: sampleOf(() => ['KEYS', '*']),
+    'dump object|idletime object|refcount object|freq': { weight: 0.3, normalise: shapeOnly },
+    'sort sort_ro': {
+      weight: 2,
+      // Equal weights have no order under ALPHA, and an unsorted set has none at all.
+      skip: (words) => hasToken(words, 'BY') && hasToken(words, 'ALPHA'),
+      before: (words) => [['TYPE', words[1] ?? '']],
+      normalise(reply, words, [type]) {
+        const isUnsorted = wordsAfter(words, 'BY').some((pattern) => !/^[^\0]*\*/.test(pattern));
+        if (!isUnsorted || textOf(type!) !== 'set') return reply;
+        return hasToken(words, 'LIMIT') && 'items' in reply ? { type: reply.type, items: [] } : sorted(reply);
+      },
+    },
+  },
+} satisfies Hints;

@@ -1,0 +1,45 @@
+import type { Draw } from '../draw.ts';
+import { type Hints, hasToken, times, type Words } from '../hints.ts';
+import { sampleOf, scans } from '../normalise.ts';
+import { blocks } from '../time.ts';
+
+/** Ranges by member are defined only where all scores are equal, so they get a key that nothing else writes to. */
+const LEX_KEY = 'zset:lex';
+
+const score = (draw: Draw) => `${draw.chance(0.3) ? '(' : ''}${draw.float()}`;
+const member = (draw: Draw) => (draw.chance(0.3) ? draw.pick(['-', '+']) : draw.pick(['[', '(']) + draw.element());
+const anyBound = (draw: Draw) => draw.pick([draw.integer(), draw.integer(), score(draw), member(draw)]);
+const lexKeyOrOther = (draw: Draw) => (draw.chance(0.3) ? LEX_KEY : `zset:${draw.between(0, 2)}`);
+const isByMemberElsewhere = (words: Words, key?: string) => hasToken(words, 'BYLEX') && key !== LEX_KEY;
+
+export default {
+  keyPrefix: 'zset',
+  smallLimits: { 'zset-max-listpack-entries': 4, 'zset-max-listpack-value': 8 },
+  largeSizes: [126, 128, 129, 700],
+  populate: (key, size, draw) => [
+    ['ZADD', key, ...times(size, (i) => [draw.float(), draw.nthElement(i)])],
+    ['ZADD', LEX_KEY, ...times(size, (i) => ['0', draw.nthElement(i)])],
+  ],
+  contents: { zset: (key) => [['ZRANGE', key, '0', '-1', 'WITHSCORES']] },
+  arguments: { min: score, max: score, increment: (draw) => draw.float(), weight: (draw) => draw.float() },
+  commands: {
+    zadd: { weight: 5 },
+    'zlexcount zrangebylex zrevrangebylex zremrangebylex': {
+      arguments: { key: () => LEX_KEY, min: member, max: member },
+    },
+    zrange: {
+      weight: 4,
+      arguments: { key: lexKeyOrOther, start: anyBound, stop: anyBound },
+      skip: (words) => isByMemberElsewhere(words, words[1]),
+    },
+    zrangestore: {
+      weight: 2,
+      arguments: { src: lexKeyOrOther, min: anyBound, max: anyBound },
+      skip: (words) => isByMemberElsewhere(words, words[2]) || words[1] === LEX_KEY,
+    },
+    zscan: scans(2, () => 2),
+    zrandmember: sampleOf((key) => ['ZRANGE', key, '0', '-1', 'WITHSCORES'], { hasValues: true }),
+    'bzpopmin bzpopmax': blocks(-1),
+    bzmpop: blocks(1),
+  },
+} satisfies Hints;

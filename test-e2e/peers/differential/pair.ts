@@ -1,0 +1,128 @@
+import { type Client, encode, type Reply, type ServerProcess, toValue } from '../../support/standalone.ts';
+import type { Catalogue } from './catalogue.ts';
+import type { Rule, Words } from './hints.ts';
+import { textOf } from './normalise.ts';
+
+/** The last of `commands` got these two replies. With no reply of ours, our server crashed or hung. */
+export type Difference = { commands: Words[]; ours: Reply | undefined; theirs: Reply; log?: string };
+
+/** A small size limit keeps stray offsets cheap, and a fast timer ends blocked commands soon. */
+export const SERVER_ARGS = ['--save', '', '--databases', 2, '--proto-max-bulk-len', '1mb', '--hz', 500];
+
+const HANG_MS = 10_000;
+/** Ends each exchange, so that a missing or extra reply cannot disturb the next. */
+const END = 'end of the exchange';
+
+const NO_REPLY: Reply = { type: 'error', bytes: Buffer.from('(no reply)') };
+
+function areSame(a: Reply, b: Reply, rule: Rule): boolean {
+  if (a.type !== b.type) return false;
+  if ('items' in a && 'items' in b) {
+    return a.items.length === b.items.length && a.items.every((item, i) => areSame(item, b.items[i]!, rule));
+  }
+  if (textOf(a) === textOf(b)) return true;
+  return a.type === 'integer' && (rule.isClose?.(Number(textOf(a)), Number(textOf(b))) ?? false);
+}
+
+const toCommand = (words: Words) =>
+  words.map((word) => (/[\x80-\xff]/.test(word) ? Buffer.from(word, 'latin1') : word));
+
+/** One of the two servers. */
+class Side {
+  private client: Client | undefined;
+
+  constructor(readonly server: ServerProcess) {}
+
+  /** Gives all replies, however many. If the server crashes or hangs, gives its log too, and restarts it. */
+  async send(commands: Words[]): Promise<{ replies: Reply[]; log?: string }> {
+    this.client ??= await this.server.connect();
+    const { client } = this;
+    const watchdog = setTimeout(() => client.close(), HANG_MS);
+    const replies: Reply[] = [];
+    client.write(encode([...commands.map(toCommand), ['ECHO', END]]));
+    try {
+      for (let reply = await client.read(); textOf(reply) !== END; reply = await client.read()) replies.push(reply);
+      return { replies };
+    } catch (error) {
+      await this.server.kill();
+      const log = `${this.server.log}\n${error}`;
+      await this.server.start();
+      this.client = undefined;
+      return { replies, log };
+    } finally {
+      clearTimeout(watchdog);
+    }
+  }
+}
+
+/** Our server and the oracle, given the same commands. */
+export class Pair {
+  private constructor(
+    private readonly ours: Side,
+    private readonly theirs: Side,
+    private readonly catalogue: Catalogue,
+    private readonly defaults: Record<string, string>,
+  ) {}
+
+  static async of(ours: ServerProcess, theirs: ServerProcess, catalogue: Catalogue): Promise<Pair> {
+    const limits = catalogue.groups.flatMap(({ hints }) => Object.keys(hints.smallLimits ?? {}));
+    const client = await theirs.connect({ protocol: 3 });
+    const defaults = await client.call<Record<string, string>>('CONFIG', 'GET', ...limits);
+    return new Pair(new Side(ours), new Side(theirs), catalogue, defaults);
+  }
+
+  /** Runs `commands` from a clean start, and gives the first difference in their replies. */
+  compare(commands: Words[]): Promise<Difference | undefined> {
+    const settings = Object.entries(this.defaults).map((setting) => ['CONFIG', 'SET', ...setting]);
+    return this.exchange([['HELLO', '2'], ['SELECT', '0'], ['FLUSHALL'], ...settings], commands);
+  }
+
+  /** After `compare(commands)` found none, looks for a difference in keys, values, deadlines and encodings. */
+  async compareContents(commands: Words[]): Promise<Difference | undefined> {
+    const readers = Object.assign({}, ...this.catalogue.groups.map(({ hints }) => hints.contents));
+    const inspection: Words[] = [];
+    for (const select of [0, 1].map((db) => ['SELECT', String(db)])) {
+      const [, listing] = (await this.theirs.send([select, ['KEYS', '*']])).replies;
+      const keys = listing && 'items' in listing ? listing.items.map(textOf).sort() : [];
+      const types = (await this.theirs.send(keys.map((key) => ['TYPE', key]))).replies;
+      inspection.push(select, ['KEYS', '*'], ['DBSIZE']);
+      keys.forEach((key, i) => {
+        const read = readers[String(toValue(types[i]!))];
+        inspection.push(['TYPE', key], ...read(key), ['PEXPIRETIME', key], ['OBJECT', 'ENCODING', key]);
+      });
+    }
+    const comparable = inspection.filter((words) => this.catalogue.canCompare(words));
+    const difference = await this.exchange([], comparable);
+    return difference && { ...difference, commands: [...commands, ...difference.commands] };
+  }
+
+  private async exchange(setUp: Words[], commands: Words[]): Promise<Difference | undefined> {
+    const sent = [...setUp];
+    const steps = commands.map((words) => {
+      const rule = this.catalogue.ruleFor(words);
+      const start = sent.length;
+      const at = sent.push(...(rule.before?.(words) ?? []), words) - 1;
+      sent.push(...(rule.after?.(words) ?? []));
+      return { words, rule, start, at };
+    });
+    const [ours, theirs] = await Promise.all([this.ours.send(sent), this.theirs.send(sent)]);
+    if (theirs.log !== undefined || theirs.replies.length !== sent.length) throw new OracleFailure(theirs.log);
+    if (ours.log !== undefined) return { commands, ours: undefined, theirs: theirs.replies.at(-1)!, log: ours.log };
+
+    for (const [i, { words, rule, start, at }] of steps.entries()) {
+      const [a, b] = [ours.replies, theirs.replies].map((replies) => {
+        const reply = replies[at] ?? NO_REPLY;
+        if (reply.type === 'error') return reply;
+        return rule.normalise?.(reply, words, replies.slice(start, at)) ?? reply;
+      }) as [Reply, Reply];
+      // HELLO is there to choose the protocol, and its reply describes the server.
+      if (words[0] !== 'HELLO' && !areSame(a, b, rule))
+        return { commands: commands.slice(0, i + 1), ours: a, theirs: b };
+    }
+    const extra = ours.replies[sent.length];
+    return extra && { commands, ours: extra, theirs: NO_REPLY };
+  }
+}
+
+/** The oracle itself crashed, hung or replied twice, so the commands prove nothing. */
+export class OracleFailure extends Error {}
