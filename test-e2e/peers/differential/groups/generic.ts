@@ -23,6 +23,8 @@ export default {
     expiretime: givesDeadline(1),
     pexpiretime: givesDeadline(1000),
     keys: unordered,
+    // A key written with a past deadline is counted until something comes across it.
+    dbsize: { before: () => [['SCAN', '0', 'COUNT', '100000']] },
     scan: scans(1, () => 1),
     randomkey: sampleOf(() => ['KEYS', '*']),
     'dump object|idletime object|refcount object|freq': { weight: 0.3, normalise: shapeOnly },
