@@ -1,5 +1,5 @@
 // Builds dist/: one self-contained file for each executable and for the library.
-import { chmodSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
@@ -23,15 +23,33 @@ function bundle(input, output) {
 }
 
 async function bundleExecutable([name, file]) {
-  await bundle(`apps/${name}/src/main.ts`, { file, format: 'cjs', strict: true, banner: '#!/usr/bin/env node' });
+  const built = await bundle(`apps/${name}/src/main.ts`, {
+    file,
+    format: 'cjs',
+    strict: true,
+    banner: '#!/usr/bin/env node',
+  });
   chmodSync(file, 0o755);
+  return built;
+}
+
+/** The libraries are bundled in, and their licences ask that their notices go with them. */
+function licenceNotices(builds) {
+  const modules = builds.flatMap(({ output }) => output[0].moduleIds);
+  const folders = new Set(modules.flatMap((id) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(id) ?? []));
+  return [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, 'utf8'));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`))].join('\n\n');
+  });
 }
 
 rmSync('dist', { recursive: true, force: true });
-await Promise.all([
+const builds = await Promise.all([
   ...Object.entries(bin).map(bundleExecutable),
   bundle('packages/server/src/api.ts', { file: 'dist/index.js', format: 'esm' }),
   bundle('packages/server/src/api.ts', { file: 'dist/index.cjs', format: 'cjs', strict: true }),
 ]);
+writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(builds).join('\n\n----\n\n'));
 // Node decides how to load a file without an extension by the nearest package.json.
 writeFileSync('dist/bin/package.json', '{ "type": "commonjs" }\n');

@@ -33,6 +33,6 @@ function repairGlobalGitInstall() {
 
 if (!isInstalled()) install();
 if (process.argv.includes('--prepare')) {
-  execSync('node scripts/bundle.mjs', { stdio: ['ignore', 2, 2] });
+  execSync('node scripts/bundle.mjs && node scripts/emit-types.mjs', { stdio: ['ignore', 2, 2] });
   repairGlobalGitInstall();
 }
