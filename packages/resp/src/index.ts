@@ -1,3 +1,4 @@
 export type { Aggregate, Protocol, Reply } from './reply.ts';
 export { MOST_BATCHED_REQUESTS, RequestParser, RequestSource, Span } from './request-parser.ts';
+export { type ReplyValue, Status, writeValue } from './write-value.ts';
 export { RespWriter, type Word } from './writer.ts';

@@ -1,0 +1,7 @@
+import type { Feature } from '@cinnabar/kernel';
+import { keysFeature } from './keys/index.ts';
+import { blockingFeature } from './shared/blocking.ts';
+import { stringsFeature } from './strings/index.ts';
+
+/** They need the keyspace to be installed first. */
+export const dataFeatures: readonly Feature[] = [blockingFeature, keysFeature, stringsFeature];

@@ -1,0 +1,44 @@
+/** OBJECT: how a key is stored. */
+import { type CommandDeclaration, keyAt, ReplyError } from '@cinnabar/kernel';
+import { dataCommandGroup } from '@cinnabar/keyspace';
+import { NULL, type Pointer } from '@cinnabar/structures';
+import type { DataCall } from '../shared/call.ts';
+
+const command = dataCommandGroup('generic');
+
+const FREQUENCY_NOT_TRACKED = new ReplyError(
+  'ERR An LFU maxmemory policy is not selected, access frequency not tracked. Please note that when switching between policies at runtime LRU and LFU data will take some time to adjust.',
+);
+
+function property(name: string, summary: string, answer: (call: DataCall, entry: Pointer) => void): CommandDeclaration {
+  return command({
+    name: `object|${name}`,
+    summary,
+    syntax: 'key',
+    arity: 3,
+    flags: ['readonly'],
+    tips: ['nondeterministic_output'],
+    keys: [keyAt(2, 'RO')],
+    run(call) {
+      const entry = call.db.inspect(call.args.at(2));
+      if (entry === NULL) call.reply.null();
+      else answer(call, entry);
+    },
+  });
+}
+
+export const objectCommands = [
+  command({ name: 'object', summary: 'Tells how a key is stored.', arity: -2 }),
+  property('encoding', "Names the encoding of a key's value.", ({ db, reply }, entry) =>
+    reply.bulkText(db.keyspace.values.of(entry).encodingName),
+  ),
+  property('idletime', 'Returns the seconds since a key was last used.', ({ db, reply }, entry) =>
+    reply.integer(db.keyspace.access.idleSeconds(entry)),
+  ),
+  property('freq', 'Returns the logarithmic count of uses that an LFU policy keeps for a key.', () => {
+    throw FREQUENCY_NOT_TRACKED;
+  }),
+  property('refcount', 'Counts the keys that hold a value: always 1, as values are never shared.', ({ reply }) =>
+    reply.integer(1),
+  ),
+];

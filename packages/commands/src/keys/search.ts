@@ -1,0 +1,84 @@
+/** Commands that find keys. */
+import { Glob, Slice } from '@cinnabar/bytes';
+import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
+import { NULL, type Pointer } from '@cinnabar/structures';
+import { beginScanReply, cursorAt, SCAN_SYNTAX, scanOptionsAt } from '../shared/scan.ts';
+
+const command = dataCommandGroup('generic');
+
+/** Where overdue keys cannot be removed, all keys may be overdue, and RANDOMKEY has to settle for one. */
+const MOST_RANDOM_TRIES = 100;
+
+/** Whether an entry from a walk over the table has not expired. If it has, it may be removed. */
+function isAlive(db: Database, entry: Pointer): boolean {
+  return !db.isOverdue(entry) || db.peek(db.keyspace.copyKeyOf(entry)) !== NULL;
+}
+
+const keys = command({
+  name: 'keys',
+  summary: 'Returns every key that matches a pattern. Other clients wait while it runs; SCAN does not hold them up.',
+  syntax: 'pattern:pattern',
+  arity: 2,
+  flags: ['readonly'],
+  categories: ['keyspace', 'dangerous'],
+  tips: ['request_policy:all_shards', 'nondeterministic_output_order'],
+  run({ db, args, reply }) {
+    const glob = new Glob(args.at(1));
+    const key = new Slice();
+    const mark = reply.begin();
+    let count = 0;
+    db.keys.table.forEach((entry) => {
+      db.keyspace.keyOf(entry, key);
+      if (!(glob.matchesEverything || glob.matches(key)) || db.isOverdue(entry)) return;
+      reply.bulk(key);
+      count++;
+    });
+    reply.end(mark, 'array', count);
+  },
+});
+
+const scan = command({
+  name: 'scan',
+  summary: 'Returns some keys and a cursor for more. A key that exists throughout a scan is returned exactly once.',
+  syntax: `${SCAN_SYNTAX} [TYPE type]`,
+  arity: -2,
+  flags: ['readonly'],
+  tips: ['nondeterministic_output', 'request_policy:special', 'response_policy:special'],
+  run(call) {
+    const { db, reply } = call;
+    const { keyspace } = db;
+    const cursor = cursorAt(call, 1);
+    const { count: wanted, glob, typeName } = scanOptionsAt(call, 2, 'type');
+    const entries: Pointer[] = [];
+    const nextCursor = db.keys.table.scan(cursor, wanted, entries);
+    const key = new Slice();
+    const found = entries.filter(
+      (entry) =>
+        (glob === undefined || glob.matches(keyspace.keyOf(entry, key))) &&
+        isAlive(db, entry) &&
+        (typeName === undefined || keyspace.values.typeOf(entry).name.toLowerCase() === typeName),
+    );
+    const mark = beginScanReply(reply, nextCursor);
+    for (const entry of found) reply.bulk(keyspace.keyOf(entry, key));
+    reply.end(mark, 'array', found.length);
+  },
+});
+
+const randomkey = command({
+  name: 'randomkey',
+  summary: 'Returns a key at random.',
+  arity: 1,
+  flags: ['readonly'],
+  tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
+  run({ db, reply }) {
+    const { keyspace } = db;
+    for (let tries = 1; db.size > 0; tries++) {
+      const entry = db.keys.table.sample();
+      const givesUp = tries >= MOST_RANDOM_TRIES && !keyspace.expiry.mayRemove;
+      if (givesUp || isAlive(db, entry)) return reply.bulk(keyspace.keyOf(entry, new Slice()));
+    }
+    reply.null();
+  },
+});
+
+export const searchCommands = [keys, scan, randomkey];

@@ -1,0 +1,136 @@
+import { Block, copyBytes } from '@cinnabar/bytes';
+import type { Receiver } from '@cinnabar/net';
+import type { Kernel } from '../kernel.ts';
+import type { Client } from './client.ts';
+import { ClientState } from './client-state.ts';
+
+/** What a client that has not logged in may have waiting: ten arguments of 16 kB fit many times over. */
+const MOST_UNAUTHENTICATED_BYTES = 2 ** 20;
+/** How much of a backlog runs in one turn, so that a client that was kept waiting does not then stall the others. */
+const MOST_BYTES_A_TURN = 2 ** 18;
+
+/**
+ * A client's incoming bytes. They run straight from the buffer that they were read into; only what cannot run yet,
+ * an unfinished request or the input of a waiting client, is copied to a block of the client's own.
+ */
+export class ClientInput implements Receiver {
+  totalBytes = 0;
+  private readonly client: Client;
+  private readonly kernel: Kernel;
+  private block = Block.EMPTY;
+  private start = 0;
+  private end = 0;
+  private hasEnded = false;
+  private isYielding = false;
+
+  constructor(client: Client) {
+    this.client = client;
+    this.kernel = client.kernel;
+  }
+
+  get waitingBytes(): number {
+    return this.end - this.start;
+  }
+
+  get capacity(): number {
+    return this.block.capacity;
+  }
+
+  receive(view: DataView, length: number, mayHaveMore: boolean): void {
+    const { client, kernel } = this;
+    if (!client.isOpen) return;
+    this.totalBytes += length;
+    kernel.clients.inputBytes += length;
+    try {
+      const { commandCount } = client;
+      if (this.end > 0) {
+        this.keep(view, 0, length);
+        this.runWaiting();
+      } else {
+        const used = kernel.runner.run(client, view, 0, length);
+        if (used < length) this.keep(view, used, length);
+      }
+      // Node would read on, up to 32 times, before it let anyone else in.
+      if (mayHaveMore && client.commandCount !== commandCount) this.yieldTurn();
+    } catch (error) {
+      kernel.crash(error);
+    }
+  }
+
+  inputEnded(): void {
+    this.hasEnded = true;
+    this.kernel.guard(() => {
+      this.closeIfDrained();
+      this.kernel.dispatcher.settle();
+    });
+  }
+
+  closed(): void {
+    this.kernel.guard(() => {
+      this.client.close();
+      this.kernel.dispatcher.settle();
+    });
+  }
+
+  /** Takes up the input that had to wait. */
+  continue(): void {
+    if (this.isYielding) this.client.connection?.stream.resume();
+    this.isYielding = false;
+    if (this.end > 0) this.runWaiting();
+    if (this.hasEnded) this.closeIfDrained();
+  }
+
+  /** As in Redis, a blocked client that stops sending has gone, and must take nothing. */
+  private closeIfDrained(): void {
+    const { state } = this.client;
+    if (state === ClientState.Blocked || (state === ClientState.Ready && !this.isYielding))
+      this.client.closeAfterReply();
+  }
+
+  private runWaiting(): void {
+    const { client, kernel } = this;
+    const end = Math.min(this.end, this.start + client.source.neededBytes + MOST_BYTES_A_TURN);
+    const isPartial = end < this.end;
+    this.start = kernel.runner.run(client, this.block.view, this.start, end);
+    if (isPartial && client.state === ClientState.Ready) this.yieldTurn();
+    if (this.start < this.end && client.isOpen) return;
+    kernel.runner.release(client);
+    kernel.pool.give(this.block);
+    this.block = Block.EMPTY;
+    this.start = this.end = 0;
+  }
+
+  private yieldTurn(): void {
+    if (this.isYielding) return;
+    this.isYielding = true;
+    this.client.connection?.stream.pause();
+    this.kernel.turn.continueLater(this.client);
+  }
+
+  private keep(view: DataView, from: number, to: number): void {
+    const { client } = this;
+    if (!client.isOpen) return;
+    const total = this.waitingBytes + to - from;
+    const limit = client.source.isUnauthenticated ? MOST_UNAUTHENTICATED_BYTES : this.kernel.clients.inputLimit;
+    if (total > limit && !client.isReplaying) {
+      this.kernel.clients.inputLimitDrops++;
+      return client.drop('it reached the max query buffer length');
+    }
+    if (this.end + to - from > this.block.capacity) this.makeRoom(total);
+    copyBytes(view, from, this.block.view, this.end, to - from);
+    this.end += to - from;
+  }
+
+  /** Grows in proportion to what has arrived, never to what a request declares; faster when a long word is coming. */
+  private makeRoom(total: number): void {
+    const { pool } = this.kernel;
+    const { neededBytes } = this.client.source;
+    const roomy = neededBytes > total ? Math.min(neededBytes + MOST_BYTES_A_TURN, total * 16) : total * 2;
+    const block = pool.take(Math.min(roomy, 2 ** 31 - 1));
+    copyBytes(this.block.view, this.start, block.view, 0, this.waitingBytes);
+    pool.give(this.block);
+    this.block = block;
+    this.end = this.waitingBytes;
+    this.start = 0;
+  }
+}

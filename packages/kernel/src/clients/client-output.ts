@@ -1,0 +1,94 @@
+import { RespWriter } from '@cinnabar/resp';
+import type { Kernel } from '../kernel.ts';
+import { LARGEST_BUFFER } from '../parameters.ts';
+import type { Client } from './client.ts';
+import { ClientState } from './client-state.ts';
+
+/** More than this is sent between commands, while it is still in the cache, rather than at the end of the turn. */
+const LARGE_OUTPUT_BYTES = 60_000;
+
+/** A client's replies. It holds a block only between a first write and the flush that this write schedules. */
+export class ClientOutput {
+  readonly writer = new RespWriter((_, bytes) => this.grow(bytes));
+  totalBytes = 0;
+  private readonly client: Client;
+  private readonly kernel: Kernel;
+  private isScheduled = false;
+  private overSoftLimitSinceMs: number | undefined;
+
+  constructor(client: Client) {
+    this.client = client;
+    this.kernel = client.kernel;
+  }
+
+  get unsentBytes(): number {
+    return this.writer.length + (this.client.connection?.queuedBytes ?? 0);
+  }
+
+  flushLater(): void {
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    this.kernel.turn.flushLater(this.client);
+  }
+
+  /** Called at the end of the turn, once the effects are out. */
+  flush(): void {
+    const { client } = this;
+    this.isScheduled = false;
+    // What a suspended command has replied so far may depend on effects that are not out yet.
+    if (client.state === ClientState.Suspended) return;
+    this.send();
+    if (client.state !== ClientState.Closing) return;
+    if (client.connection === undefined) client.close();
+    else client.connection.end();
+  }
+
+  /** Call only between commands. */
+  sendIfLarge(): void {
+    if (this.writer.length < LARGE_OUTPUT_BYTES) return;
+    this.kernel.effects.flush();
+    this.send();
+  }
+
+  /** From now on whatever is written is dropped. */
+  discard(): void {
+    this.writer.isDiscarding = true;
+    this.flushLater();
+  }
+
+  /** Drops the client if its unsent output, with `moreBytes`, breaks the limits of its kind. */
+  enforceLimits(moreBytes: number): void {
+    const { kind } = this.client;
+    const { clients, nowMs } = this.kernel;
+    const { hard, soft, softSeconds } = clients.outputLimits[kind === 'master' ? 'normal' : kind];
+    const bytes = this.unsentBytes + moreBytes;
+    this.overSoftLimitSinceMs = soft > 0 && bytes >= soft ? (this.overSoftLimitSinceMs ?? nowMs) : undefined;
+    const isOverSoft = nowMs - (this.overSoftLimitSinceMs ?? nowMs) > softSeconds * 1000;
+    if (!isOverSoft && (hard === 0 || bytes < hard) && this.writer.length + moreBytes < LARGEST_BUFFER) return;
+    if (this.client.state !== ClientState.Closed) clients.outputLimitDrops++;
+    this.client.drop('it overcame the output buffer limits');
+  }
+
+  private send(): void {
+    const { writer, kernel } = this;
+    const { connection } = this.client;
+    const { length } = writer;
+    if (connection === undefined || writer.isDiscarding) return kernel.pool.give(writer.detach());
+    if (length === 0) return;
+    this.totalBytes += length;
+    kernel.clients.outputBytes += length;
+    connection.send(writer.detach(), length);
+    if (connection.queuedBytes > 0) this.enforceLimits(0);
+  }
+
+  private grow(bytes: number): void {
+    const { writer } = this;
+    const { pool } = this.kernel;
+    this.flushLater();
+    if (writer.length > 0 || bytes > LARGE_OUTPUT_BYTES) this.enforceLimits(bytes);
+    if (writer.isDiscarding) writer.length = 0;
+    const needed = writer.length + bytes;
+    if (needed <= writer.block.capacity) return;
+    pool.give(writer.moveTo(pool.take(Math.max(needed, Math.min(writer.length * 2, LARGEST_BUFFER)))));
+  }
+}

@@ -1,0 +1,114 @@
+import type { Connection } from '@cinnabar/net';
+import { RequestSource } from '@cinnabar/resp';
+import type { BlockedCall } from '../dispatch/blocked-call.ts';
+import { Call, type SelectedDatabase } from '../dispatch/call.ts';
+import { GateSwitches } from '../dispatch/gates.ts';
+import type { Kernel } from '../kernel.ts';
+import type { Permission } from '../parameters.ts';
+import { ClientInput } from './client-input.ts';
+import { ClientOutput } from './client-output.ts';
+import { ClientState } from './client-state.ts';
+import type { ClientKind } from './output-limits.ts';
+
+const LOOPBACK = /^(::1|(::ffff:)?127\.\d+\.\d+\.\d+)$/;
+
+/** One session. A feature keeps its own state for a client in a map, and clears it on `clients.released`. */
+export class Client {
+  readonly kernel: Kernel;
+  readonly id: number;
+  /** Undefined for a client inside the process, such as the one that replays the AOF. */
+  readonly connection: Connection | undefined;
+  readonly source = new RequestSource();
+  readonly input: ClientInput;
+  readonly output: ClientOutput;
+  readonly call: Call;
+  /** The gates that are on for this client alone. */
+  readonly gates = new GateSwitches();
+  readonly createdMs: number;
+
+  state = ClientState.Ready;
+  blocked: BlockedCall | undefined;
+  db: SelectedDatabase;
+  kind: ClientKind = 'normal';
+  /** It repeats a master's or a log's commands: they never block, and no key counts as expired for them. */
+  isReplaying = false;
+  /** `timeout` does not close it, as when it only listens. */
+  mayIdle = false;
+  userName = 'default';
+  name = '';
+  libraryName = '';
+  libraryVersion = '';
+  lastActiveMs: number;
+  commandCount = 0;
+
+  constructor(kernel: Kernel, id: number, connection: Connection | undefined) {
+    this.kernel = kernel;
+    this.id = id;
+    this.connection = connection;
+    this.db = kernel.firstDatabase;
+    this.createdMs = this.lastActiveMs = kernel.clock.now();
+    this.input = new ClientInput(this);
+    this.output = new ClientOutput(this);
+    this.call = new Call(kernel, this, this.output.writer);
+  }
+
+  get isLocal(): boolean {
+    const endpoints = this.connection?.endpoints;
+    return endpoints === undefined || endpoints.isUnixSocket || LOOPBACK.test(endpoints.remoteIp ?? '');
+  }
+
+  get isOpen(): boolean {
+    return this.state < ClientState.Closing;
+  }
+
+  isPermitted(permission: Permission): boolean {
+    return permission === 'yes' || (permission === 'local' && this.isLocal);
+  }
+
+  block(blocked: BlockedCall): void {
+    if (!this.isOpen) return blocked.cancel();
+    this.state = ClientState.Blocked;
+    this.blocked = blocked;
+  }
+
+  /** Ends whatever kept the client waiting. Its input is taken up again at the end of the turn. */
+  wake(): void {
+    this.blocked = undefined;
+    this.output.flushLater();
+    if (!this.isOpen) return;
+    this.state = ClientState.Ready;
+    this.lastActiveMs = this.kernel.nowMs;
+    this.kernel.turn.continueLater(this);
+  }
+
+  closeAfterReply(): void {
+    if (!this.isOpen) return;
+    this.leave(ClientState.Closing);
+    this.output.flushLater();
+  }
+
+  /** Closes at once, dropping unsent replies. It is safe in the middle of any command, the client's own included. */
+  close(): void {
+    if (this.state === ClientState.Closed) return;
+    this.leave(ClientState.Closed);
+    this.output.discard();
+    this.connection?.destroy();
+    this.kernel.clients.remove(this);
+  }
+
+  /** Closes a client that has misbehaved, and logs why. */
+  drop(reason: string): void {
+    if (this.state === ClientState.Closed) return;
+    this.kernel.log.warning(`Closing client id=${this.id} addr=${this.connection?.endpoints.remote ?? ''}: ${reason}`);
+    this.close();
+  }
+
+  private leave(state: ClientState): void {
+    const wasOpen = this.isOpen;
+    this.state = state;
+    this.blocked?.cancel();
+    this.blocked = undefined;
+    // Features may be in the middle of using their state for this client.
+    if (wasOpen) this.kernel.dispatcher.afterCommand(() => this.kernel.clients.released.emit(this));
+  }
+}

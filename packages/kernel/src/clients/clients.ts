@@ -1,0 +1,114 @@
+import type { Connection } from '@cinnabar/net';
+import { Hook } from '../hook.ts';
+import type { Fields } from '../info.ts';
+import type { Kernel } from '../kernel.ts';
+import {
+  clientQueryBufferLimit,
+  LARGEST_BUFFER,
+  LONGEST_BULK,
+  maxclients,
+  protectedMode,
+  protoMaxBulkLen,
+  timeout,
+} from '../parameters.ts';
+import { Client } from './client.ts';
+import { ClientState } from './client-state.ts';
+import { clientOutputBufferLimit, type OutputLimits } from './output-limits.ts';
+
+const TOO_MANY_CLIENTS = 'ERR max number of clients reached';
+const PROTECTED_MODE =
+  'DENIED Redis is running in protected mode because protected mode is enabled and no password is set for the default user. ' +
+  'It accepts only clients on its own machine. To accept others, set a password (requirepass), or, if the network is trusted, ' +
+  "turn the protection off: with 'CONFIG SET protected-mode no' from that machine, or by starting with '--protected-mode no'.";
+
+/** A server's clients: who is let in, and the limits that they are held to. */
+export class Clients {
+  /** The connected clients, by id. */
+  readonly connected = new Map<number, Client>();
+  /** A client has closed or sent RESET: each feature forgets its state for it. */
+  readonly released = new Hook<Client>();
+  /** A line of CLIENT LIST is being made: each feature fills in its fields and adds its letters to `flags`. */
+  readonly described = new Hook<Client, Fields>();
+
+  longestBulk = 0;
+  inputLimit = 0;
+  outputLimits: OutputLimits = clientOutputBufferLimit.default;
+
+  acceptedCount = 0;
+  refusedCount = 0;
+  inputBytes = 0;
+  outputBytes = 0;
+  inputLimitDrops = 0;
+  outputLimitDrops = 0;
+
+  private readonly kernel: Kernel;
+  private lastId = 0;
+
+  constructor(kernel: Kernel) {
+    const { config } = kernel;
+    this.kernel = kernel;
+    config.watch(clientOutputBufferLimit, (limits) => (this.outputLimits = limits));
+    config.watch(clientQueryBufferLimit, (bytes) => (this.inputLimit = Math.min(bytes, LARGEST_BUFFER)));
+    config.watch(protoMaxBulkLen, (bytes) => {
+      this.longestBulk = Math.min(bytes, LONGEST_BULK);
+      for (const client of this.connected.values())
+        if (!client.isReplaying) client.source.longestBulk = this.longestBulk;
+    });
+    kernel.everySecond.add(() => this.closeOverdue());
+    kernel.statisticsReset.add(() => {
+      this.acceptedCount = this.refusedCount = this.inputBytes = this.outputBytes = 0;
+      this.inputLimitDrops = this.outputLimitDrops = 0;
+    });
+  }
+
+  /** Serves a new connection, or tells it why not. */
+  accept(connection: Connection): void {
+    const client = this.create(connection);
+    client.source.longestBulk = this.longestBulk;
+    this.kernel.authentication.logOut(client);
+    const refusal = this.refusalOf(client);
+    if (refusal === undefined) return void this.acceptedCount++;
+    this.refusedCount++;
+    client.output.writer.error(refusal);
+    client.closeAfterReply();
+  }
+
+  /** A client that needs no login and has no limit on its requests. Without a connection it is not listed. */
+  create(connection?: Connection): Client {
+    const client = new Client(this.kernel, ++this.lastId, connection);
+    if (connection !== undefined) this.connected.set(client.id, client);
+    connection?.start(client.input);
+    return client;
+  }
+
+  remove(client: Client): void {
+    this.connected.delete(client.id);
+  }
+
+  private refusalOf(client: Client): string | undefined {
+    const { config, authentication } = this.kernel;
+    if (this.connected.size > config.get(maxclients)) return TOO_MANY_CLIENTS;
+    if (!client.isLocal && config.get(protectedMode) && !authentication.users.isPasswordRequired())
+      return PROTECTED_MODE;
+    return undefined;
+  }
+
+  private closeOverdue(): void {
+    const { config, nowMs, log } = this.kernel;
+    const timeoutMs = config.get(timeout) * 1000;
+    for (const client of this.connected.values()) {
+      if (client.output.unsentBytes > 0) client.output.enforceLimits(0);
+      const isIdle = client.state === ClientState.Ready || client.state === ClientState.Closing;
+      if (
+        timeoutMs > 0 &&
+        isIdle &&
+        client.kind === 'normal' &&
+        !client.mayIdle &&
+        nowMs - client.lastActiveMs > timeoutMs
+      ) {
+        log.verbose('Closing idle client');
+        client.close();
+      }
+    }
+  }
+}

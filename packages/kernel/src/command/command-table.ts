@@ -1,0 +1,79 @@
+import { NameTable } from '@cinnabar/bytes';
+import type { Arguments } from '../dispatch/arguments.ts';
+import type { Call } from '../dispatch/call.ts';
+import { Command } from './command.ts';
+import type { CommandDeclaration } from './declaration.ts';
+import { formatSyntax } from './syntax.ts';
+
+/** The commands of one server. Each container gets a HELP subcommand, written from its declarations. */
+export class CommandTable {
+  /** The top-level commands, by the name that clients call. */
+  readonly byName = new Map<string, Command>();
+  private names = new NameTable<Command>([]);
+
+  constructor(declarations: readonly CommandDeclaration[]) {
+    this.add(declarations);
+  }
+
+  add(declarations: readonly CommandDeclaration[]): void {
+    const commands = declarations.map((declaration) => new Command(declaration));
+    const newSubcommands = new Map<string, Command[]>();
+    for (const command of commands) {
+      const [name, subcommandName] = command.name.split('|') as [string, string?];
+      if (subcommandName !== undefined) newSubcommands.set(name, [...(newSubcommands.get(name) ?? []), command]);
+      else if (this.byName.has(name)) throw new Error(`Two commands are named ${name}`);
+      else this.byName.set(name, command);
+    }
+    for (const [name, subcommands] of newSubcommands) {
+      const container = this.byName.get(name);
+      if (container === undefined) throw new Error(`${subcommands[0]!.name} has no container`);
+      const earlier = container.subcommands.length > 0 ? container.subcommands : [new Command(helpFor(container))];
+      container.setSubcommands([...earlier, ...subcommands]);
+    }
+    this.reindex();
+  }
+
+  /** Call after changing `byName`. */
+  reindex(): void {
+    this.names = new NameTable(this.byName);
+  }
+
+  /** The command, or the subcommand, that `args` calls. */
+  resolve(args: Arguments): Command | undefined {
+    const command = args.lookUp(0, this.names);
+    return command?.isContainer && args.count > 1 ? command.findSubcommand(args) : command;
+  }
+
+  /** Finds `name` or `container|name`, in any letter case. */
+  find(fullName: string): Command | undefined {
+    const [name, ...rest] = fullName.toLowerCase().split('|');
+    const command = this.byName.get(name!);
+    if (rest.length === 0) return command;
+    return command?.isContainer ? command.subcommands.find(({ ownName }) => ownName === rest.join('|')) : undefined;
+  }
+
+  /** Every command, each followed by its subcommands. */
+  all(): Command[] {
+    return [...this.byName.values()].flatMap((command) => [
+      command,
+      ...(command.isContainer ? command.subcommands : []),
+    ]);
+  }
+}
+
+function helpFor(container: Command): CommandDeclaration {
+  const { group, categories } = container.declaration;
+  const run = ({ reply }: Call): void => {
+    const lines = [`${container.name.toUpperCase()} <subcommand> [<arg> [value] [opt] ...]. Subcommands are:`];
+    for (const { ownName, declaration } of container.subcommands.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+      lines.push(
+        `${ownName.toUpperCase()} ${formatSyntax(declaration.syntax ?? '')}`.trim(),
+        `    ${declaration.summary}`,
+      );
+    }
+    reply.array(lines.length);
+    for (const line of lines) reply.status(line);
+  };
+  const summary = 'Describes the subcommands.';
+  return { name: `${container.name}|help`, group, categories, summary, arity: 2, flags: ['loading', 'stale'], run };
+}

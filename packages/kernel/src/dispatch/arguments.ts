@@ -1,0 +1,161 @@
+import { bufferOn, type Int64, NameTable, parseDouble, parseInt64, Slice, toLowerAscii, viewOf } from '@cinnabar/bytes';
+import { RequestParser, RequestSource, RespWriter, Span, type Word } from '@cinnabar/resp';
+import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError } from '../errors.ts';
+
+/** The first arguments each have a slice that is reused; the rest get a new one each time they are asked for. */
+const REUSED_SLICES = 32;
+const LONGEST_EXCERPT = 128;
+/** Data may be 512 MB, but a word that becomes a string, such as a name or a script, must leave V8 room to quote it. */
+const LONGEST_TEXT = 64 * 2 ** 20;
+const TOO_LONG_FOR_TEXT = new ReplyError('ERR argument is too long');
+const NO_SPANS = new Int32Array(0);
+const NO_BYTES = new Slice().view;
+
+/** The options that a command knows, in lower case, for `args.lookUp`. */
+export function keywords<const Name extends string>(...names: Name[]): NameTable<Name> {
+  return new NameTable(names.map((name) => [name, name]));
+}
+
+/**
+ * The words of one request, read in place from its RESP frame. Word 0 is the command's name. Like the slices that it
+ * gives out, it is good only until the command ends; `clone` it to keep it.
+ */
+export class Arguments {
+  count = 0;
+  view = NO_BYTES;
+  frameStart = 0;
+  private spans: Int32Array = NO_SPANS;
+  private firstSpan = 0;
+  private readonly slices: Slice[] = [];
+
+  /** For a command that comes from code rather than from a socket. */
+  static of(words: readonly Word[]): Arguments {
+    const frame = new RespWriter();
+    frame.command(words);
+    const parser = new RequestParser();
+    parser.parse(frame.block.view, 0, frame.length, new RequestSource());
+    return new Arguments().select(parser, 0);
+  }
+
+  get frameEnd(): number {
+    const span = this.spanAt(this.count - 1);
+    return this.spans[span + Span.Start]! + this.spans[span + Span.Length]! + 2;
+  }
+
+  /** Points at a request of the parser's batch. */
+  select(batch: RequestParser, request: number): this {
+    this.view = batch.view;
+    this.spans = batch.spans;
+    this.frameStart = batch.frameStarts[request]!;
+    this.firstSpan = batch.firstSpans[request]!;
+    this.count = ((batch.firstSpans[request + 1]! - this.firstSpan) / Span.Words) | 0;
+    return this;
+  }
+
+  at(index: number): Slice {
+    const { spans } = this;
+    const span = this.spanAt(index);
+    const slice = index < this.slices.length ? this.slices[index]! : this.newSlice(index);
+    slice.view = this.view;
+    slice.start = spans[span + Span.Start]!;
+    slice.length = spans[span + Span.Length]!;
+    slice.knownHash = spans[span + Span.Hash]!;
+    return slice;
+  }
+
+  /** One byte a character. */
+  text(index: number): string {
+    const slice = this.at(index);
+    if (slice.length > LONGEST_TEXT) throw TOO_LONG_FOR_TEXT;
+    return slice.toString();
+  }
+
+  /** The words from `first` on, as text. */
+  texts(first: number): string[] {
+    return Array.from({ length: this.count - first }, (_, i) => this.text(first + i));
+  }
+
+  /** The start of a word, for quoting in an error. */
+  excerpt(index: number): string {
+    const { view, start, length } = this.at(index);
+    return bufferOn(view, start, Math.min(length, LONGEST_EXCERPT)).toString('latin1');
+  }
+
+  /** Whether the word is there and is `keyword`, which is in lower case, in any letter case. */
+  is(index: number, keyword: string): boolean {
+    if (index >= this.count) return false;
+    const { view, start, length } = this.at(index);
+    if (length !== keyword.length) return false;
+    for (let i = 0; i < length; i++) if (toLowerAscii(view.getUint8(start + i)) !== keyword.charCodeAt(i)) return false;
+    return true;
+  }
+
+  /** What the word names in `table`, in any letter case. */
+  lookUp<Value>(index: number, table: NameTable<Value>): Value | undefined {
+    const span = this.spanAt(index);
+    return table.find(this.view, this.spans[span + Span.Start]!, this.spans[span + Span.Length]!);
+  }
+
+  int64(index: number, error = NOT_AN_INTEGER): Int64 {
+    const value = parseInt64(this.at(index));
+    if (value === undefined) throw error;
+    return value;
+  }
+
+  /** Any 64-bit integer, rounded if it is beyond 2^53: for counts and positions, where that cannot matter. */
+  integer(index: number, error = NOT_AN_INTEGER): number {
+    const value = this.int64(index, error);
+    return typeof value === 'number' ? value : Number(value);
+  }
+
+  /** Like `integer`, within inclusive bounds. `error` replaces both of Redis's usual errors. */
+  integerIn(index: number, min: Int64, max: Int64, error?: ReplyError): number {
+    const value = this.int64(index, error);
+    if (value >= min && value <= max) return Number(value);
+    throw error ?? new ReplyError(`ERR value is out of range, value must between ${min} and ${max}`);
+  }
+
+  double(index: number, error = NOT_A_FLOAT): number {
+    const value = parseDouble(this.at(index));
+    if (Number.isNaN(value)) throw error;
+    return value;
+  }
+
+  clone(): Arguments {
+    return new Arguments().copyFrom(this);
+  }
+
+  /** Copies the request out of the read buffer. Slices that were given out before are not updated. */
+  keep(): void {
+    this.copyFrom(this);
+  }
+
+  /** Lets go of the request's memory. */
+  release(): void {
+    this.view = NO_BYTES;
+    this.spans = NO_SPANS;
+    for (const slice of this.slices) slice.view = NO_BYTES;
+  }
+
+  private copyFrom(source: Arguments): this {
+    const { view, frameStart, frameEnd, firstSpan, count } = source;
+    const frame = Buffer.from(bufferOn(view, frameStart, frameEnd - frameStart));
+    const spans = source.spans.slice(firstSpan, firstSpan + count * Span.Words);
+    for (let span = 0; span < spans.length; span += Span.Words) spans[span + Span.Start]! -= frameStart;
+    this.view = viewOf(frame);
+    this.spans = spans;
+    this.frameStart = this.firstSpan = 0;
+    this.count = count;
+    return this;
+  }
+
+  private spanAt(index: number): number {
+    return this.firstSpan + index * Span.Words;
+  }
+
+  private newSlice(index: number): Slice {
+    if (index >= REUSED_SLICES) return new Slice();
+    while (this.slices.length <= index) this.slices.push(new Slice());
+    return this.slices[index]!;
+  }
+}

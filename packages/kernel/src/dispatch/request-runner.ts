@@ -1,0 +1,108 @@
+import { hashBytes } from '@cinnabar/bytes';
+import { MOST_BATCHED_REQUESTS, RequestParser, Span } from '@cinnabar/resp';
+import type { Client } from '../clients/client.ts';
+import { ClientState } from '../clients/client-state.ts';
+import type { Command } from '../command/command.ts';
+import { ReplyError } from '../errors.ts';
+import type { Kernel } from '../kernel.ts';
+import { KeyHints } from './call.ts';
+
+/** Hashing a longer key ahead gains nothing, and is wasted if the command fails. */
+const LONGEST_HINTED_KEY = 1024;
+
+/**
+ * The loop at the heart of the server: parse a batch, bring its keys into the cache together, then run it. One runner
+ * serves all clients, so it must not be entered from inside a command.
+ */
+export class RequestRunner {
+  private readonly kernel: Kernel;
+  private readonly parser = new RequestParser();
+  private readonly commands: (Command | undefined)[] = new Array(MOST_BATCHED_REQUESTS).fill(undefined);
+  private readonly hints = new KeyHints();
+
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
+  }
+
+  /** Runs the whole requests in `view` until the client must wait, and returns where the unused input starts. */
+  run(client: Client, view: DataView, start: number, end: number): number {
+    const { parser, kernel } = this;
+    kernel.dispatcher.currentClient = client;
+    let at = start;
+    while (at < end && client.state === ClientState.Ready) {
+      parser.parse(view, at, end, client.source);
+      if (parser.count === 0) {
+        if (parser.error !== undefined) this.refuse(client, parser.error);
+        return parser.inputStarts[0]!;
+      }
+      kernel.readClock();
+      client.lastActiveMs = kernel.nowMs;
+      this.lookAhead(client);
+      const ran = this.runBatch(client);
+      client.commandCount += ran;
+      at = parser.inputStarts[ran]!;
+    }
+    return at;
+  }
+
+  /** Lets go of a client's own input buffer, which may be huge. */
+  release(client: Client): void {
+    this.parser.release();
+    if (client.state === ClientState.Ready) client.call.args.release();
+  }
+
+  private lookAhead(client: Client): void {
+    const { parser, commands, hints } = this;
+    const { args } = client.call;
+    const table = this.kernel.commands;
+    hints.count = 0;
+    for (let request = 0; request < parser.count; request++) {
+      const command = table.resolve(args.select(parser, request));
+      commands[request] = command;
+      if (command !== undefined && command.firstKey !== 0)
+        this.hintKeys(command, parser.firstSpans[request]!, args.count);
+    }
+    if (hints.count > 1) client.db.prefetch(hints);
+  }
+
+  private hintKeys(command: Command, firstSpan: number, wordCount: number): void {
+    const { hints } = this;
+    const { lastKey, memberAt } = command;
+    const last = lastKey < 0 ? wordCount + lastKey : Math.min(lastKey, wordCount - 1);
+    for (let key = command.firstKey; key <= last && hints.count < KeyHints.CAPACITY; key += command.keyStep) {
+      const hasMember = memberAt !== 0 && memberAt < wordCount;
+      hints.keyHashes[hints.count] = this.hashWord(firstSpan + key * Span.Words);
+      hints.memberHashes[hints.count++] = hasMember ? this.hashWord(firstSpan + memberAt * Span.Words) : 0;
+    }
+  }
+
+  /** Leaves the hash beside the word, where `args.at` finds it. */
+  private hashWord(span: number): number {
+    const { spans, view } = this.parser;
+    const length = spans[span + Span.Length]!;
+    const hash = length > LONGEST_HINTED_KEY ? 0 : hashBytes(view, spans[span + Span.Start]!, length);
+    spans[span + Span.Hash] = hash;
+    return hash;
+  }
+
+  /** Returns how many of the requests were consumed. */
+  private runBatch(client: Client): number {
+    const { parser, commands } = this;
+    const { dispatcher, commands: table } = this.kernel;
+    const { call, output } = client;
+    for (let request = 0; request < parser.count; request++) {
+      const args = call.args.select(parser, request);
+      // An earlier command of the batch may have added this one.
+      dispatcher.dispatch(call, commands[request] ?? table.resolve(args));
+      if (client.state !== ClientState.Ready) return client.state === ClientState.Postponed ? request : request + 1;
+      output.sendIfLarge();
+    }
+    return parser.count;
+  }
+
+  private refuse(client: Client, cause: string): void {
+    this.kernel.log.verbose(`Protocol error (${cause}) from client ${client.id}`);
+    this.kernel.dispatcher.executor.replyError(client.call, new ReplyError(`ERR Protocol error: ${cause}`));
+    client.closeAfterReply();
+  }
+}

@@ -1,0 +1,58 @@
+export type Fields = Record<string, string | number>;
+
+/** In INFO's order. */
+const SECTIONS = [
+  'Server',
+  'Clients',
+  'Memory',
+  'Persistence',
+  'Stats',
+  'Replication',
+  'CPU',
+  'Modules',
+  'Commandstats',
+  'Errorstats',
+  'Latencystats',
+  'Cluster',
+  'Keyspace',
+  'Sentinel',
+] as const;
+
+type Section = (typeof SECTIONS)[number];
+
+const ONLY_ON_REQUEST: readonly Section[] = ['Commandstats', 'Latencystats'];
+
+/** The text of INFO. Any number of features may add fields to a section; a later one's value wins. */
+export class Info {
+  private readonly sources = new Map<Section, (() => Fields)[]>();
+
+  add(section: Section, fields: () => Fields): void {
+    this.sources.set(section, [...(this.sources.get(section) ?? []), fields]);
+  }
+
+  /** `names` are sections in any letter case, or `default`, `all` or `everything`. */
+  render(names: readonly string[]): string {
+    const wanted = new Set(names.length === 0 ? ['default'] : names.map((name) => name.toLowerCase()));
+    const isWanted = (section: Section): boolean =>
+      wanted.has(section.toLowerCase()) ||
+      wanted.has('all') ||
+      wanted.has('everything') ||
+      (wanted.has('default') && !ONLY_ON_REQUEST.includes(section));
+    return SECTIONS.filter((section) => this.sources.has(section) && isWanted(section))
+      .map((section) => this.renderSection(section))
+      .join('\r\n');
+  }
+
+  private renderSection(section: Section): string {
+    const fields: Fields = Object.assign({}, ...this.sources.get(section)!.map((source) => source()));
+    const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
+    return `${[`# ${section}`, ...lines].join('\r\n')}\r\n`;
+  }
+}
+
+/** A size as INFO's `_human` fields show it. */
+export function humanBytes(bytes: number): string {
+  if (bytes < 1024) return `${bytes}B`;
+  const power = Math.floor(Math.log2(bytes) / 10);
+  return `${(bytes / 1024 ** power).toFixed(2)}${'BKMGTP'[power]}`;
+}

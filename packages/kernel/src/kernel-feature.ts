@@ -1,0 +1,15 @@
+import { clientCommands } from './commands/client.ts';
+import { commandCommands } from './commands/command.ts';
+import { connectionCommands } from './commands/connection.ts';
+import { debugCommands } from './commands/debug.ts';
+import { serverCommands } from './commands/server.ts';
+import type { Feature } from './kernel.ts';
+import { installKernelInfo } from './kernel-info.ts';
+import { kernelParameters } from './parameters.ts';
+
+/** What every server has, whatever else it does. It comes first in a list of features. */
+export const kernelFeature: Feature = {
+  commands: [...connectionCommands, ...clientCommands, ...commandCommands, ...serverCommands, ...debugCommands],
+  parameters: kernelParameters,
+  install: installKernelInfo,
+};

@@ -1,0 +1,105 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import type { Slice } from '@cinnabar/bytes';
+import type { Job } from '@cinnabar/kernel';
+import { type Arena, Evacuation, NULL, type Pointer } from '@cinnabar/structures';
+import { INLINE_STRING, kindOf, typeOfKind } from './entry.ts';
+import type { KeyTable } from './key-table.ts';
+import type { Keyspace } from './keyspace.ts';
+import type { ValueRef } from './value.ts';
+
+/** A round visits every key, so it starts only when this much more is wasted than the last one left. */
+const LEAST_WASTED_BYTES = 8 * 2 ** 20;
+const LEAST_WASTED_SHARE = 0.1;
+
+/** Gives memory back to the OS: moves data out of sparse spans and segments, and lets go of the empty ones. */
+export class Compactor {
+  isRunning = false;
+  private readonly keyspace: Keyspace;
+  private readonly arena: Arena;
+  /** What the last round could not reclaim. */
+  private stubbornBytes = 0;
+  private collectGarbage: (() => void) | undefined;
+
+  constructor(keyspace: Keyspace) {
+    this.keyspace = keyspace;
+    this.arena = keyspace.arena;
+    keyspace.kernel.everySecond.add(() => this.check());
+  }
+
+  private get wastedBytes(): number {
+    return this.arena.residentBytes - this.arena.usedBytes;
+  }
+
+  /** Runs one round now, unless one is running. */
+  start(): void {
+    if (this.isRunning) return;
+    this.isRunning = true;
+    void this.keyspace.kernel.background.start(this.round());
+  }
+
+  /** Lets go of empty segments. Only a full collection frees a buffer, and V8 sees no reason for one. */
+  trim(): void {
+    if (!this.arena.trim()) return;
+    this.keyspace.forgetViews();
+    if (this.collectGarbage === undefined) {
+      setFlagsFromString('--expose-gc');
+      this.collectGarbage = runInNewContext('gc') as () => void;
+    }
+    this.collectGarbage();
+  }
+
+  private check(): void {
+    if (!this.keyspace.reclaimer.isIdle) return;
+    this.trim();
+    const { wastedBytes } = this;
+    this.stubbornBytes = Math.min(this.stubbornBytes, wastedBytes);
+    const worthwhile = Math.max(LEAST_WASTED_BYTES, this.arena.usedBytes * LEAST_WASTED_SHARE);
+    if (wastedBytes - this.stubbornBytes > worthwhile) this.start();
+  }
+
+  /** The first pass fills spans, which frees pages; the second empties the segments that this leaves sparse. */
+  private *round(): Job {
+    for (let pass = 0; pass < 2; pass++) {
+      const evacuation = new Evacuation(this.arena);
+      if (evacuation.isEmpty) break;
+      for (const db of this.keyspace.databases) yield* this.compactKeys(db.keys, () => db.keys);
+      evacuation.finish();
+      this.trim();
+    }
+    this.stubbornBytes = this.wastedBytes;
+    this.isRunning = false;
+  }
+
+  /** Stops if the table is flushed or swapped meanwhile, which `current` tells. */
+  private *compactKeys(keys: KeyTable, current: () => KeyTable): Generator<void> {
+    const refs: ValueRef[] = [];
+    const unfinished: { key: Slice; progress: number }[] = [];
+    const compactEntry = (entry: Pointer): Pointer => {
+      const moved = keys.relocate(entry);
+      const progress = this.compactValue(moved, 0, refs);
+      if (progress !== 0) unfinished.push({ key: this.keyspace.copyKeyOf(moved).clone(), progress });
+      return moved;
+    };
+    for (let cursor = -1; cursor !== 0 || unfinished.length > 0; yield) {
+      if (current() !== keys) return;
+      const large = unfinished.pop();
+      if (large === undefined) cursor = keys.table.compact(Math.max(cursor, 0), compactEntry);
+      else {
+        const entry = keys.table.find(large.key);
+        large.progress = entry === NULL ? 0 : this.compactValue(entry, large.progress, refs);
+        if (large.progress !== 0) unfinished.push(large);
+      }
+    }
+    yield* keys.deadlines.compact();
+  }
+
+  private compactValue(entry: Pointer, progress: number, refs: ValueRef[]): number {
+    const { values } = this.keyspace;
+    const kind = kindOf(this.arena, entry);
+    if (kind === INLINE_STRING) return 0;
+    const type = typeOfKind(kind);
+    refs[type] ??= values.createRef(type);
+    return values.point(refs[type], entry).cursor.compact(progress);
+  }
+}

@@ -1,0 +1,95 @@
+import type { Int64, Slice } from '@cinnabar/bytes';
+import type { Job, Kernel } from '@cinnabar/kernel';
+import { NULL, type Pointer } from '@cinnabar/structures';
+import type { Database } from './database.ts';
+import type { Keyspace } from './keyspace.ts';
+
+/** With the index's 16 ms buckets, an unread key is gone about 40 ms after its deadline. */
+const POLL_MS = 25;
+const ENTRIES_A_STEP = 128;
+
+/** Removes keys whose deadline has passed: when they are looked up, and on time if they are not. */
+export class Expiry {
+  expiredCount = 0;
+  /** DEBUG SET-ACTIVE-EXPIRE. */
+  isActive = true;
+  /** While above zero, as when writes are paused, overdue keys are hidden but stay. */
+  holds = 0;
+  private readonly keyspace: Keyspace;
+  private readonly kernel: Kernel;
+  private isWatching = false;
+
+  constructor(keyspace: Keyspace) {
+    this.keyspace = keyspace;
+    this.kernel = keyspace.kernel;
+  }
+
+  /** A replica waits for its master's DEL, so that the two never disagree. */
+  get mayRemove(): boolean {
+    return this.kernel.role === 'master' && this.holds === 0 && !this.isReplaying;
+  }
+
+  /** Replayed commands ran when their keys were alive, whatever the time is now. */
+  get isReplaying(): boolean {
+    return this.kernel.dispatcher.currentClient?.isReplaying ?? false;
+  }
+
+  /** Whether a key that is being given this deadline should be deleted instead. */
+  isImmediate(deadline: Int64): boolean {
+    return deadline <= this.kernel.nowMs && this.mayRemove;
+  }
+
+  /** What a lookup gives for an overdue entry. */
+  onLookup(db: Database, key: Slice, entry: Pointer, isForWrite: boolean): Pointer {
+    if (this.isReplaying) return entry;
+    if (isForWrite || this.mayRemove) this.expire(db, key, entry);
+    return NULL;
+  }
+
+  /** Starts the timer, which runs only while some key has a deadline. */
+  watch(): void {
+    if (this.isWatching) return;
+    this.isWatching = true;
+    this.kernel.after(POLL_MS, () => this.poll());
+  }
+
+  private expire(db: Database, key: Slice, entry: Pointer): void {
+    db.remove(key, entry);
+    this.expiredCount++;
+    this.kernel.effects.add(db.index, ['DEL', key]);
+    // Not a change of the command that came upon the key, which would otherwise enter the effect stream.
+    db.changed(key, 'expired', 0);
+  }
+
+  private poll(): void {
+    const { databases } = this.keyspace;
+    const nextWorkMs = databases.reduce(
+      (soonest, { keys }) => Math.min(soonest, keys.deadlines.nextWorkMs()),
+      Infinity,
+    );
+    const watchAgain = (): void => {
+      this.isWatching = false;
+      if (nextWorkMs !== Infinity) this.watch();
+    };
+    if (nextWorkMs > this.kernel.nowMs) watchAgain();
+    else void this.kernel.background.start(this.sweep()).then(watchAgain);
+  }
+
+  private *sweep(): Job {
+    for (let isBusy = true; isBusy; ) {
+      isBusy = false;
+      for (const db of this.keyspace.databases) {
+        if (!this.isActive || !this.mayRemove) return;
+        if (!db.keys.deadlines.advance(this.kernel.nowMs, ENTRIES_A_STEP, (entry) => this.expireUnread(db, entry)))
+          continue;
+        isBusy = true;
+        yield;
+      }
+    }
+  }
+
+  private expireUnread(db: Database, entry: Pointer): void {
+    this.expire(db, this.keyspace.copyKeyOf(entry), entry);
+    this.kernel.effects.endUnit();
+  }
+}

@@ -1,0 +1,125 @@
+import { hashOf, type Int64, type Slice, setInt64 } from '@cinnabar/bytes';
+import {
+  type Arena,
+  DeadlineIndex,
+  type DeadlineOwner,
+  HashTable,
+  NULL,
+  offsetOf,
+  type Pointer,
+} from '@cinnabar/structures';
+import {
+  DEADLINE_BYTES,
+  deadlineOf,
+  ENTRY_PREFIX_BYTES,
+  HAS_DEADLINE,
+  metaOf,
+  setValueLength,
+  TRAILER_BYTES,
+  trailerAt,
+  valueAt,
+  valueLengthOf,
+} from './entry.ts';
+import type { Keyspace } from './keyspace.ts';
+
+/**
+ * The entries of one database, and the only code that allocates, moves or frees one, which keeps the hash table and
+ * the deadline index pointing at them. It knows nothing of what their values are.
+ */
+export class KeyTable implements DeadlineOwner {
+  readonly table: HashTable;
+  readonly deadlines: DeadlineIndex;
+  private readonly arena: Arena;
+  private readonly keyspace: Keyspace;
+
+  constructor(keyspace: Keyspace) {
+    this.keyspace = keyspace;
+    this.arena = keyspace.arena;
+    this.table = new HashTable(this.arena, ENTRY_PREFIX_BYTES);
+    this.deadlines = new DeadlineIndex(this.arena, this);
+  }
+
+  deadlineOf(entry: Pointer): number {
+    return Number(deadlineOf(this.arena, entry));
+  }
+
+  ticketOf(entry: Pointer): number {
+    return trailerAt(this.arena.viewOf(entry), entry) + DEADLINE_BYTES;
+  }
+
+  /** A new entry for a key that has none. It is an inline string, of garbage, until the caller fills it in. */
+  add(key: Slice, valueBytes: number, deadline: Int64 | undefined): Pointer {
+    const { arena, table } = this;
+    // An empty database holds no memory, which lets a flush give every segment back.
+    if (table.header === NULL) table.create();
+    const entry = table.createRecord(key, valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES));
+    arena.setWord(entry, 0, 0);
+    setValueLength(arena.viewOf(entry), entry, valueBytes);
+    table.insert(hashOf(key), entry);
+    if (deadline !== undefined) this.addDeadline(entry, deadline);
+    return entry;
+  }
+
+  /** Gives an entry a new deadline and value length, keeping `keptBytes` of its value. Returns where it now is. */
+  reshape(key: Slice, entry: Pointer, valueBytes: number, keptBytes: number, deadline: Int64 | undefined): Pointer {
+    const view = this.arena.viewOf(entry);
+    const current = deadlineOf(this.arena, entry);
+    if (valueLengthOf(view, entry) === valueBytes) {
+      if (deadline === current) return entry;
+      // The index needs no word of a postponement.
+      if (deadline !== undefined && current !== undefined && deadline > current) {
+        setInt64(view, trailerAt(view, entry), deadline);
+        return entry;
+      }
+    }
+    return this.rebuild(key, entry, valueBytes, keptBytes, deadline);
+  }
+
+  /** Frees the entry, but not what its payload points to. */
+  remove(key: Slice, entry: Pointer): void {
+    this.table.remove(hashOf(key), entry);
+    this.dropDeadline(entry);
+    this.arena.free(entry);
+  }
+
+  /** For `table.compact`, which updates the table itself. */
+  relocate(entry: Pointer): Pointer {
+    const moved = this.arena.relocate(entry);
+    if (moved !== entry && (metaOf(this.arena, moved) & HAS_DEADLINE) !== 0) this.deadlines.moved(moved);
+    return moved;
+  }
+
+  private rebuild(
+    key: Slice,
+    entry: Pointer,
+    valueBytes: number,
+    keptBytes: number,
+    deadline: Int64 | undefined,
+  ): Pointer {
+    const { arena } = this;
+    this.dropDeadline(entry);
+    const headBytes = valueAt(arena.viewOf(entry), entry) - offsetOf(entry);
+    const bytes = headBytes + valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES);
+    const moved = arena.reallocate(entry, bytes, headBytes + keptBytes);
+    if (moved !== entry) this.table.replace(hashOf(key), entry, moved);
+    setValueLength(arena.viewOf(moved), moved, valueBytes);
+    if (deadline !== undefined) this.addDeadline(moved, deadline);
+    return moved;
+  }
+
+  private addDeadline(entry: Pointer, deadline: Int64): void {
+    const { arena, keyspace } = this;
+    const view = arena.viewOf(entry);
+    arena.setWord(entry, 0, metaOf(arena, entry) | HAS_DEADLINE);
+    setInt64(view, trailerAt(view, entry), deadline);
+    this.deadlines.add(entry, Number(deadline), keyspace.kernel.nowMs);
+    keyspace.expiry.watch();
+  }
+
+  private dropDeadline(entry: Pointer): void {
+    const meta = metaOf(this.arena, entry);
+    if ((meta & HAS_DEADLINE) === 0) return;
+    this.deadlines.remove(entry);
+    this.arena.setWord(entry, 0, meta & ~HAS_DEADLINE);
+  }
+}

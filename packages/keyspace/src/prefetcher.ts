@@ -1,0 +1,38 @@
+import { KeyHints } from '@cinnabar/kernel';
+import { type Arena, HashTable, Lookahead } from '@cinnabar/structures';
+import { encodingOfKind, INDEXED_ENCODING, INLINE_STRING, kindOf, payloadOf, Type, typeOfKind } from './entry.ts';
+
+/** Brings into the cache what a batch is about to read: the entries, then their values or the members named. */
+export class Prefetcher {
+  private readonly arena: Arena;
+  private readonly entries: Lookahead;
+  private readonly values: Lookahead;
+
+  constructor(arena: Arena) {
+    this.arena = arena;
+    this.entries = new Lookahead(arena, KeyHints.CAPACITY);
+    this.values = new Lookahead(arena, KeyHints.CAPACITY);
+  }
+
+  run(table: HashTable, { count, keyHashes, memberHashes }: KeyHints): void {
+    const { arena, entries, values } = this;
+    entries.count = values.count = 0;
+    for (let i = 0; i < count; i++) table.expect(keyHashes[i]!, entries);
+    entries.resolve();
+
+    let members: HashTable | undefined;
+    for (let i = 0; i < count; i++) {
+      // NULL reads as an inline string. The payloads of streams and modules need not be pointers.
+      const entry = entries.pointers[i]!;
+      const kind = kindOf(arena, entry);
+      if (kind === INLINE_STRING || typeOfKind(kind) >= Type.Stream) continue;
+      const payload = payloadOf(arena, entry);
+      if (encodingOfKind(kind) === INDEXED_ENCODING && memberHashes[i] !== 0) {
+        members ??= new HashTable(arena, 0);
+        if (members.header !== payload) members.open(payload);
+        members.expect(memberHashes[i]!, values);
+      } else values.add(payload, 0, 0);
+    }
+    if (values.count > 1) values.resolve();
+  }
+}

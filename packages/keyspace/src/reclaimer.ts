@@ -1,0 +1,82 @@
+import type { Job } from '@cinnabar/kernel';
+import { type Arena, NULL, type Pointer } from '@cinnabar/structures';
+import { encodingOfKind, INLINE_STRING, kindOf, payloadOf, type Type, typeOfKind } from './entry.ts';
+import type { KeyTable } from './key-table.ts';
+import type { Keyspace } from './keyspace.ts';
+import type { Value, ValueRef } from './value.ts';
+
+/** What takes no more steps than this is freed before the command returns. */
+const IMMEDIATE_STEPS = 4;
+
+/** Frees values and whole databases. A large one is out of reach at once, and is then freed in the background. */
+export class Reclaimer {
+  /** How many values and keys are waiting to be freed in the background, and how many have been. */
+  pendingCount = 0;
+  freedCount = 0;
+  private readonly keyspace: Keyspace;
+  private readonly arena: Arena;
+  /** By type, a cursor that no job is using. */
+  private spareRefs: (ValueRef | undefined)[] = [];
+  private readonly jobs = new Set<Promise<void>>();
+
+  constructor(keyspace: Keyspace) {
+    this.keyspace = keyspace;
+    this.arena = keyspace.arena;
+  }
+
+  get isIdle(): boolean {
+    return this.jobs.size === 0;
+  }
+
+  /** Resolves once what is waiting now has been freed, with the large values that were in it. */
+  async caughtUp(): Promise<void> {
+    await Promise.all(this.jobs);
+    await Promise.all(this.jobs);
+  }
+
+  /** Frees what the entry's payload points to. */
+  releaseValueOf(entry: Pointer): void {
+    const kind = kindOf(this.arena, entry);
+    if (kind !== INLINE_STRING) this.release(typeOfKind(kind), encodingOfKind(kind), payloadOf(this.arena, entry));
+  }
+
+  /** Frees a value that no key holds. */
+  discard({ ref }: Value): void {
+    this.release(ref.type, ref.encoding, ref.payload);
+  }
+
+  /** Frees a table that no database has any more. */
+  releaseKeys({ table, deadlines }: KeyTable): void {
+    deadlines.clear();
+    const job = table.destroy((entry) => {
+      this.releaseValueOf(entry);
+      this.arena.free(entry);
+    });
+    this.finishSoon(job, table.size);
+  }
+
+  forgetCursors(): void {
+    this.spareRefs = [];
+  }
+
+  private release(type: Type, encoding: number, payload: number): void {
+    const ref = this.spareRefs[type] ?? this.keyspace.values.createRef(type);
+    ref.entry = NULL;
+    ref.update(encoding, payload);
+    const job = ref.cursor.release();
+    this.spareRefs[type] = job === undefined || this.finishSoon(job, 1) ? ref : undefined;
+  }
+
+  /** Returns whether the job has finished already. */
+  private finishSoon(job: Job, count: number): boolean {
+    for (let step = 0; step < IMMEDIATE_STEPS; step++) if (job.next().done) return true;
+    this.pendingCount += count;
+    const finished = this.keyspace.kernel.background.start(job).then(() => {
+      this.jobs.delete(finished);
+      this.pendingCount -= count;
+      this.freedCount += count;
+    });
+    this.jobs.add(finished);
+    return false;
+  }
+}

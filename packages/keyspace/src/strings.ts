@@ -1,0 +1,98 @@
+import { fillBytes, INT64_MAX_DIGITS, type Int64, Slice, writeInteger } from '@cinnabar/bytes';
+import { type Arena, NULL, offsetOf, type Pointer } from '@cinnabar/structures';
+import type { Database } from './database.ts';
+import { INLINE_STRING, kindOf, PAYLOAD_BYTES, payloadOf, setPayload, Type, valueAt } from './entry.ts';
+import {
+  allocateSeparate,
+  LONGEST_INLINE_STRING,
+  SEPARATE_HEADER_BYTES,
+  SEPARATE_STRING,
+  stringOf,
+} from './string-value.ts';
+
+/** A string that grows doubles its room up to here, and adds a quarter beyond. */
+const DOUBLING_LIMIT = 2 ** 20;
+
+/**
+ * The strings of one database. They need no cursor: the methods take the key, and the entry that a lookup for writing
+ * gave, which is NULL if there is none. A slice that they return is good until the next call, unless it is `into`.
+ */
+export class Strings {
+  private readonly db: Database;
+  private readonly arena: Arena;
+  private scratch = new Slice();
+  private readonly digits = Slice.of(new Uint8Array(INT64_MAX_DIGITS));
+
+  constructor(db: Database) {
+    this.db = db;
+    this.arena = db.keyspace.arena;
+  }
+
+  /** Raises WRONGTYPE if the key holds something else. */
+  find(key: Slice, into = this.scratch): Slice | undefined {
+    const entry = this.db.read(key);
+    return entry === NULL ? undefined : this.bytesOf(entry, into);
+  }
+
+  /** Raises WRONGTYPE if the entry holds something else. */
+  bytesOf(entry: Pointer, into = this.scratch): Slice {
+    this.db.expectType(entry, Type.String);
+    return stringOf(this.arena, entry, into);
+  }
+
+  /** Replaces whatever the key holds. `value` must not be part of that. Returns the entry. */
+  set(key: Slice, entry: Pointer, value: Slice, deadline: Int64 | undefined): Pointer {
+    const { arena, db } = this;
+    const { length } = value;
+    if (length > LONGEST_INLINE_STRING) return this.setSeparate(key, entry, value, deadline);
+    const stored = db.prepare(key, entry, INLINE_STRING, length, deadline);
+    const view = arena.viewOf(stored);
+    value.copyTo(view, valueAt(view, stored));
+    return stored;
+  }
+
+  setInteger(key: Slice, entry: Pointer, value: Int64, deadline: Int64 | undefined): Pointer {
+    const { digits } = this;
+    digits.length = writeInteger(digits.view, 0, value);
+    return this.set(key, entry, digits, deadline);
+  }
+
+  /**
+   * Makes the string `length` long, cutting it or padding it with zeros, and returns its bytes for the caller to
+   * change in place. It keeps its deadline. The entry must hold a string or be NULL, and may move.
+   */
+  resize(key: Slice, entry: Pointer, length: number): Slice {
+    const { arena, db } = this;
+    const isSeparate = entry !== NULL && kindOf(arena, entry) === SEPARATE_STRING;
+    const old = entry === NULL ? this.scratch.set(this.digits.view, 0, 0) : stringOf(arena, entry, this.scratch);
+    const keptLength = Math.min(old.length, length);
+    let bytes = isSeparate ? payloadOf(arena, entry) : NULL;
+    if (!isSeparate || SEPARATE_HEADER_BYTES + length > arena.sizeOf(bytes)) {
+      const isGrowing = entry !== NULL && length > old.length;
+      const spare = isGrowing ? Math.max(Math.min(length, DOUBLING_LIMIT), length >> 2) : 0;
+      bytes = allocateSeparate(arena, length, length + spare);
+      old.length = keptLength;
+      old.copyTo(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES);
+      setPayload(arena, db.prepare(key, entry, SEPARATE_STRING, PAYLOAD_BYTES, db.deadlineOf(entry)), bytes);
+    }
+    const resized = this.scratch.set(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES, length);
+    arena.setWord(bytes, 0, length);
+    if (length > keptLength) fillBytes(resized.view, resized.start + keptLength, length - keptLength, 0);
+    return resized;
+  }
+
+  /** Lets go of the segment that the scratch slice is in. */
+  forgetScratch(): void {
+    this.scratch = new Slice();
+  }
+
+  private setSeparate(key: Slice, entry: Pointer, value: Slice, deadline: Int64 | undefined): Pointer {
+    const { arena } = this;
+    // The old value is freed first, so that the new one can take its place.
+    const stored = this.db.prepare(key, entry, SEPARATE_STRING, PAYLOAD_BYTES, deadline);
+    const bytes = allocateSeparate(arena, value.length);
+    value.copyTo(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES);
+    setPayload(arena, stored, bytes);
+    return stored;
+  }
+}

@@ -1,0 +1,102 @@
+/** What the keyspace needs from each type of value, and what it gives that type's code to work on. */
+import type { Job } from '@cinnabar/kernel';
+import { type Arena, NULL, type Pointer } from '@cinnabar/structures';
+import { setKind, setPayload, type Type, toKind } from './entry.ts';
+import type { Keyspace } from './keyspace.ts';
+
+/**
+ * Which value a cursor is on. The keyspace repoints it, and never calls the cursor to say so, which keeps a lookup
+ * free of polymorphic calls. So a cursor must not cache anything about its value between calls to it.
+ */
+export class ValueRef {
+  readonly keyspace: Keyspace;
+  readonly arena: Arena;
+  readonly type: Type;
+  /** NULL for a value that no key holds yet. */
+  entry: Pointer = NULL;
+  encoding = 0;
+  payload = 0;
+  cursor!: Value;
+
+  constructor(keyspace: Keyspace, type: Type) {
+    this.keyspace = keyspace;
+    this.arena = keyspace.arena;
+    this.type = type;
+  }
+
+  /** Records that the value has moved or changed its encoding. */
+  update(encoding: number, payload: number): void {
+    const { entry } = this;
+    if (entry !== NULL && encoding !== this.encoding) setKind(this.arena, entry, toKind(this.type, encoding));
+    if (entry !== NULL && payload !== this.payload) setPayload(this.arena, entry, payload);
+    this.encoding = encoding;
+    this.payload = payload;
+  }
+}
+
+/**
+ * A cursor on one value, with one interface over all of its type's encodings. Cursors are pooled and are good until
+ * the command ends. They are also the place for scratch slices, since the pools are emptied when memory is given back.
+ */
+export interface Value {
+  readonly ref: ValueRef;
+  /** What OBJECT ENCODING says. */
+  readonly encodingName: string;
+  /** Makes `ref` a new, empty value. */
+  initialize(): void;
+  /** Makes `ref` a copy of the value of another cursor of this type. */
+  copyFrom(source: this): void;
+  /** Frees a small value at once. For a large one it returns a job, which has this cursor to itself. */
+  release(): Job | undefined;
+  /** The bytes that it holds. A large one may estimate from so many elements; 0 means all. */
+  memoryUsage(samples: number): number;
+  /**
+   * Passes some tens of microseconds' worth of its allocations through `arena.relocate`, and returns where to go on,
+   * or 0 when done. The first `progress` is 0. The value may be changed, or replaced, between calls.
+   */
+  compact(progress: number): number;
+}
+
+export interface ValueType<Cursor extends Value = Value> {
+  readonly id: Type;
+  /** What TYPE says. */
+  readonly name: string;
+  createCursor(ref: ValueRef): Cursor;
+}
+
+const MOST_POOLED_CURSORS = 16;
+
+/** Lends one type's cursors, each until the next command starts. A command that needs many gets new ones. */
+export class CursorPool {
+  readonly type: ValueType;
+  private readonly keyspace: Keyspace;
+  private readonly refs: ValueRef[] = [];
+  private lent = 0;
+  private callSerial = -1;
+
+  constructor(keyspace: Keyspace, type: ValueType) {
+    this.keyspace = keyspace;
+    this.type = type;
+  }
+
+  lend(callSerial: number): ValueRef {
+    if (this.callSerial !== callSerial) {
+      this.callSerial = callSerial;
+      this.lent = 0;
+    }
+    if (this.lent === MOST_POOLED_CURSORS) return this.create();
+    if (this.lent === this.refs.length) this.refs.push(this.create());
+    return this.refs[this.lent++]!;
+  }
+
+  /** A cursor that is the caller's to keep. */
+  create(): ValueRef {
+    const ref = new ValueRef(this.keyspace, this.type.id);
+    ref.cursor = this.type.createCursor(ref);
+    return ref;
+  }
+
+  clear(): void {
+    this.refs.length = this.lent = 0;
+  }
+}

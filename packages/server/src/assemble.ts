@@ -1,0 +1,24 @@
+import { Config, type ConfigSources, loadConfig } from '@cinnabar/config';
+import { type Clock, type Feature, Kernel, type Log } from '@cinnabar/kernel';
+import { serverFeatures } from './features.ts';
+import { ignoredParameters, reportIgnoredSettings } from './parameters/index.ts';
+
+/** Throws a ConfigError that says what is wrong, and where. */
+export function readConfig(sources: ConfigSources, features = serverFeatures): Config {
+  const config = new Config([...features.flatMap((feature) => feature.parameters ?? []), ...ignoredParameters]);
+  loadConfig(config, sources);
+  return config;
+}
+
+interface Parts {
+  readonly features?: readonly Feature[];
+  readonly clock?: Clock;
+  readonly log?: Log;
+}
+
+/** A server that is ready for `lifecycle.start`. */
+export function assemble(config: Config, { features = serverFeatures, clock, log }: Parts = {}): Kernel {
+  const kernel = new Kernel({ config, features, clock, log });
+  reportIgnoredSettings(config, (message) => kernel.log.warning(message));
+  return kernel;
+}

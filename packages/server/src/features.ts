@@ -1,0 +1,6 @@
+import { dataFeatures } from '@cinnabar/commands';
+import { type Feature, kernelFeature } from '@cinnabar/kernel';
+import { keyspaceFeature } from '@cinnabar/keyspace';
+
+/** What redis-server is made of. A feature comes after those whose services it uses. */
+export const serverFeatures: readonly Feature[] = [kernelFeature, keyspaceFeature, ...dataFeatures];

@@ -1,0 +1,1 @@
+export { assemble, readConfig } from './assemble.ts';

@@ -1,0 +1,96 @@
+/** A whole server with no sockets and a clock that the test moves, for tests that look at what a socket cannot show. */
+
+import { Duplex } from 'node:stream';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Keyspace } from '@cinnabar/keyspace';
+import { Connection } from '@cinnabar/net';
+import { RespWriter } from '@cinnabar/resp';
+import { onTestFinished } from 'vitest';
+import { assemble, readConfig } from '../src/assemble.ts';
+import { serverFeatures } from '../src/features.ts';
+
+const TURNS_TO_SETTLE = 6;
+
+/** Lets the server finish its turn, and whatever that set off. */
+export async function settle() {
+  for (let turn = 0; turn < TURNS_TO_SETTLE; turn++) await nextTurn();
+}
+
+function manualClock() {
+  let nowMs = 1_800_000_000_000;
+  const timers = new Set();
+  return {
+    now: () => nowMs,
+    nowMicros: () => nowMs * 1000,
+    schedule(delayMs, callback) {
+      const timer = { atMs: nowMs + delayMs, callback };
+      timers.add(timer);
+      return () => timers.delete(timer);
+    },
+    /** Jumps, then fires each timer that is due once. */
+    async advance(ms) {
+      nowMs += ms;
+      for (const timer of [...timers]) if (timer.atMs <= nowMs && timers.delete(timer)) timer.callback();
+      await settle();
+    },
+  };
+}
+
+/** RESP with a space for each line break, which is easier to read in an expectation. */
+const readable = (text) => text.replaceAll('\r\n', ' ').trim();
+
+function connect(kernel) {
+  let received = '';
+  const stream = new Duplex({
+    read() {},
+    write(chunk, _encoding, done) {
+      received += chunk.toString('latin1');
+      done();
+    },
+  });
+  kernel.clients.accept(
+    new Connection(stream, { remote: '127.0.0.1:1', local: '', remoteIp: '127.0.0.1' }, kernel.pool),
+  );
+  const client = {
+    stream,
+    /** What has arrived since the last call. */
+    async replies() {
+      await settle();
+      const text = readable(received);
+      received = '';
+      return text;
+    },
+    /** Sends commands as one pipeline. Each is a line of words, or an array of them. */
+    send(...commands) {
+      const frames = new RespWriter();
+      for (const command of commands) frames.command(typeof command === 'string' ? command.split(' ') : command);
+      stream.push(frames.bytes);
+      return client.replies();
+    },
+  };
+  return client;
+}
+
+export async function startInProcess({ settings = {}, features = [] } = {}) {
+  const clock = manualClock();
+  const all = [...serverFeatures, ...features];
+  const kernel = assemble(readConfig({ settings: { save: '', ...settings } }, all), { features: all, clock });
+  await kernel.lifecycle.starting.emitInTurn();
+  onTestFinished(() => kernel.lifecycle.stop());
+  return {
+    kernel,
+    clock,
+    keyspace: kernel.get(Keyspace),
+    connect: () => connect(kernel),
+    /** Returns a function that gives the effects since it was last called, as lines of words. */
+    recordEffects() {
+      let text = '';
+      kernel.effects.subscribe({ consume: (bytes) => (text += bytes.toString('latin1')) });
+      return () => {
+        const frames = text.split(/^\*\d+\r\n/m).slice(1);
+        text = '';
+        return frames.map((frame) => readable(frame.replace(/^\$\d+\r\n/gm, '')));
+      };
+    },
+  };
+}
