@@ -1,9 +1,9 @@
 /** The numbers of redis.conf. They are parsed as `bigint`, so that a bound is checked before anything is rounded. */
+import { INT64_MAX, parseInt64, Slice } from '@cinnabar/bytes';
 import { ConfigError } from './errors.ts';
 
 /** The largest value of a setting that Redis keeps in a C `int`. */
 export const INT32_MAX = 2 ** 31 - 1;
-const INT64_MAX = 2n ** 63n - 1n;
 
 const UNITS = {
   gb: 1024n ** 3n,
@@ -17,9 +17,8 @@ const UNITS = {
 
 /** A signed 64-bit decimal in its shortest form: no plus sign, and no leading zeros. */
 export function parseInteger(word: string): bigint | undefined {
-  if (!/^(0|-?[1-9]\d{0,18})$/.test(word)) return undefined;
-  const value = BigInt(word);
-  return BigInt.asIntN(64, value) === value ? value : undefined;
+  const value = parseInt64(Slice.fromText(word, 'utf8'));
+  return value === undefined ? undefined : BigInt(value);
 }
 
 export function parseOctal(word: string): bigint | undefined {
