@@ -38,9 +38,6 @@ importers:
 
   apps/redis-server:
     dependencies:
-      '@cinnabar/config':
-        specifier: workspace:*
-        version: link:../../packages/config
       '@cinnabar/kernel':
         specifier: workspace:*
         version: link:../../packages/kernel
@@ -100,9 +97,6 @@ importers:
       '@cinnabar/resp':
         specifier: workspace:*
         version: link:../resp
-      pino:
-        specifier: '10'
-        version: 10.4.0
 
   packages/keyspace:
     dependencies:
@@ -157,6 +151,9 @@ importers:
       '@cinnabar/resp':
         specifier: workspace:*
         version: link:../resp
+      pino:
+        specifier: '10'
+        version: 10.4.0
 
   packages/structures:
     dependencies:

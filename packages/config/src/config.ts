@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { matchesGlob } from '@cinnabar/bytes';
+import { decodeUtf8 } from './byte-string.ts';
 import { dir } from './dir.ts';
 import { ConfigError } from './errors.ts';
 import type { Parameter } from './parameter.ts';
@@ -13,7 +14,7 @@ type Completion = Promise<void> | undefined;
 
 interface Watcher {
   readonly parameters: readonly Parameter<unknown>[];
-  readonly apply: () => unknown;
+  readonly apply: (changed: Parameter<unknown>) => unknown;
 }
 
 /** Words the error of a change that was refused because of `parameter`. */
@@ -74,8 +75,13 @@ export class Config {
 
   /** Like `watch`, for settings that are applied together: a change to several of them calls `apply` once. */
   watchAll<Result>(parameters: readonly Parameter<unknown>[], apply: () => Result): Result {
-    this.#watchers.push({ parameters, apply });
+    this.onChange(parameters, () => apply());
     return apply();
+  }
+
+  /** Like `watchAll`, without the first call. `apply` is told the first of `parameters` that changed. */
+  onChange(parameters: readonly Parameter<unknown>[], apply: Watcher['apply']): void {
+    this.#watchers.push({ parameters, apply });
   }
 
   /** Changes a value from code. The value is trusted, and the parameter may be immutable; watchers may still refuse. */
@@ -91,7 +97,7 @@ export class Config {
     };
     for (const pattern of patterns) {
       if (!/[*?[]/.test(pattern)) {
-        add(pattern.toLowerCase(), this.find(pattern));
+        add(pattern, this.find(pattern));
         continue;
       }
       for (const [name, parameter] of this.#byName) {
@@ -107,7 +113,7 @@ export class Config {
     for (const [name, text] of pairs) {
       const parameter = this.find(name);
       if (!parameter || parameter.fileOnly) {
-        throw new ConfigError(`Unknown option or number of arguments for CONFIG SET - '${name}'`);
+        throw new ConfigError(`Unknown option or number of arguments for CONFIG SET - '${decodeUtf8(name)}'`);
       }
       if (parameter.immutable) throw setFailed(name, "can't set immutable config");
       if (parameter.protected && !allowProtected) throw setFailed(name, "can't set protected config");
@@ -137,13 +143,14 @@ export class Config {
       this.#values.set(parameter, value);
     }
 
-    const started: Watcher[] = [];
+    const started: (() => unknown)[] = [];
     for (const watcher of [...this.#watchers]) {
       const cause = watcher.parameters.find((parameter) => previous.has(parameter));
       if (!cause) continue;
-      started.push(watcher);
+      const apply = () => watcher.apply(cause);
+      started.push(apply);
       try {
-        yield watcher.apply();
+        yield apply();
       } catch (error) {
         const failures = yield* this.#rollBack(previous, started);
         if (!(error instanceof ConfigError)) throw error;
@@ -153,12 +160,12 @@ export class Config {
   }
 
   /** Returns a sentence for each watcher that cannot go back, as when another process has taken the old port. */
-  *#rollBack(previous: Values, watchers: readonly Watcher[]): Generator<unknown, string[]> {
+  *#rollBack(previous: Values, watchers: readonly (() => unknown)[]): Generator<unknown, string[]> {
     for (const [parameter, value] of previous) this.#values.set(parameter, value);
     const failures: string[] = [];
-    for (const watcher of watchers) {
+    for (const apply of watchers) {
       try {
-        yield watcher.apply();
+        yield apply();
       } catch (error) {
         if (!(error instanceof ConfigError)) throw error;
         failures.push(`(Restoring the previous value failed too: ${error.message})`);

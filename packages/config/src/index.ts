@@ -1,3 +1,4 @@
+export { encodeUtf8 } from './byte-string.ts';
 export { Config } from './config.ts';
 export { dir } from './dir.ts';
 export { ConfigError, describeSystemError, WRONG_ARGUMENT_COUNT } from './errors.ts';

@@ -18,21 +18,24 @@ interface Line extends Partial<Directive> {
   readonly text: string;
 }
 
-/** Brings `config.file` up to date, atomically. Throws a `ConfigError` with Redis's message if it cannot. */
-export function rewriteConfig(config: Config): void {
+/**
+ * Brings `config.file` up to date, atomically, or throws a `ConfigError` with Redis's message. `writesAll` writes every
+ * setting, changed or not.
+ */
+export function rewriteConfig(config: Config, { writesAll = false } = {}): void {
   const { file } = config;
   if (file === undefined) throw new ConfigError('The server is running without a config file');
   try {
     const text = existsSync(file) ? readConfigFile(file) : '';
     const newline = text.includes('\r\n') ? '\r\n' : '\n';
-    const lines = updateLines(config, splitLines(text, file));
+    const lines = updateLines(config, splitLines(text, file), writesAll);
     replaceFile(file, Buffer.from(lines.map((line) => line + newline).join(''), 'latin1'));
   } catch (error) {
     throw new ConfigError(`Rewriting config file: ${describeSystemError(error)}`);
   }
 }
 
-function updateLines(config: Config, texts: string[]): string[] {
+function updateLines(config: Config, texts: string[], writesAll: boolean): string[] {
   const onDisk = new Config(config.parameters);
   const reader = new Reader(onDisk);
   const lines = texts.map((text) => readLeniently(reader, text));
@@ -40,7 +43,8 @@ function updateLines(config: Config, texts: string[]): string[] {
   const unwritten = new Map<Parameter<unknown> | undefined, string[]>();
   for (const parameter of config.parameters) {
     const value = config.get(parameter);
-    if (!isDeepStrictEqual(value, onDisk.get(parameter))) unwritten.set(parameter, formatLines(parameter, value));
+    const isStale = !isDeepStrictEqual(value, onDisk.get(parameter));
+    if (isStale || (writesAll && !parameter.fileOnly)) unwritten.set(parameter, formatLines(parameter, value));
   }
 
   const updated = lines.flatMap(({ text, parameter, comment }) => {

@@ -1,5 +1,6 @@
 import { clientCommands } from './commands/client.ts';
 import { commandCommands } from './commands/command.ts';
+import { configCommands } from './commands/config.ts';
 import { connectionCommands } from './commands/connection.ts';
 import { debugCommands } from './commands/debug.ts';
 import { serverCommands } from './commands/server.ts';
@@ -9,7 +10,14 @@ import { kernelParameters } from './parameters.ts';
 
 /** What every server has, whatever else it does. It comes first in a list of features. */
 export const kernelFeature: Feature = {
-  commands: [...connectionCommands, ...clientCommands, ...commandCommands, ...serverCommands, ...debugCommands],
+  commands: [
+    ...connectionCommands,
+    ...clientCommands,
+    ...commandCommands,
+    ...serverCommands,
+    ...configCommands,
+    ...debugCommands,
+  ],
   parameters: kernelParameters,
   install: installKernelInfo,
 };

@@ -1,12 +1,11 @@
 /** The parts of INFO that describe the process, its clients and its commands. */
 import { arch, release, type } from 'node:os';
+import { encodeUtf8 } from '@cinnabar/config';
 import { ClientState } from './clients/client-state.ts';
 import type { Fields } from './info.ts';
 import type { Kernel } from './kernel.ts';
 import { hz, maxclients, port } from './parameters.ts';
 import { CINNABAR_VERSION, REDIS_VERSION } from './version.ts';
-
-const utf8Bytes = (text: string): string => Buffer.from(text).toString('latin1');
 
 function server({ config, mode, runId, nowMs, startedMs }: Kernel): Fields {
   const uptimeSeconds = Math.floor((nowMs - startedMs) / 1000);
@@ -27,8 +26,8 @@ function server({ config, mode, runId, nowMs, startedMs }: Kernel): Fields {
     uptime_in_days: Math.floor(uptimeSeconds / 86400),
     hz: config.get(hz),
     configured_hz: config.get(hz),
-    executable: utf8Bytes(process.argv[1] ?? process.execPath),
-    config_file: utf8Bytes(config.file ?? ''),
+    executable: encodeUtf8(process.argv[1] ?? process.execPath),
+    config_file: encodeUtf8(config.file ?? ''),
     io_threads_active: 0,
   };
 }

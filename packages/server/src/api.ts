@@ -1,6 +1,7 @@
 /** What `import ... from 'cinnabar'` gives. */
 import { port } from '@cinnabar/kernel';
 import { assemble, readConfig } from './assemble.ts';
+import { openLog } from './logging/pino-log.ts';
 
 const LOOPBACK = '127.0.0.1';
 
@@ -19,10 +20,12 @@ export interface Server {
   close(): Promise<void>;
 }
 
-/** Starts a server in this process. It writes no file and no log, and handles no signal. */
+/** Starts a server in this process. It handles no signal, and logs only if given a `loglevel` or a `logfile`. */
 export async function startServer(options: ServerOptions = {}): Promise<Server> {
   const settings = { bind: LOOPBACK, save: '', port: options.port ?? 0, ...options.config };
-  const { config, lifecycle } = assemble(readConfig({ settings }));
+  const config = readConfig({ settings });
+  const isLogWanted = (options.config?.loglevel ?? options.config?.logfile) !== undefined;
+  const { lifecycle } = assemble(config, isLogWanted ? { log: await openLog(config) } : {});
   await lifecycle.start({ picksFreePort: true });
   return {
     port: config.get(port),

@@ -1,11 +1,14 @@
 import { Config, type ConfigSources, loadConfig } from '@cinnabar/config';
 import { type Clock, type Feature, Kernel, type Log } from '@cinnabar/kernel';
 import { serverFeatures } from './features.ts';
+import { logfile, loglevel } from './logging/parameters.ts';
 import { ignoredParameters, reportIgnoredSettings } from './parameters/index.ts';
+import { processParameters } from './process/parameters.ts';
 
 /** Throws a ConfigError that says what is wrong, and where. */
 export function readConfig(sources: ConfigSources, features = serverFeatures): Config {
-  const config = new Config([...features.flatMap((feature) => feature.parameters ?? []), ...ignoredParameters]);
+  const declared = features.flatMap((feature) => feature.parameters ?? []);
+  const config = new Config([...declared, loglevel, logfile, ...processParameters, ...ignoredParameters]);
   loadConfig(config, sources);
   return config;
 }

@@ -1,1 +1,2 @@
 export { assemble, readConfig } from './assemble.ts';
+export { runProcess } from './process/run.ts';

@@ -22,9 +22,7 @@ export class Listeners {
     await this.openTcp(picksFreePort);
     if (this.tcp !== undefined) await config.set(port, this.tcp.port);
     await this.openUnix();
-    let isOpening = true;
-    config.watchAll([port, bind], () => (isOpening ? undefined : this.openTcp(false)));
-    isOpening = false;
+    config.onChange([port, bind], (changed) => this.reopenTcp(changed === port));
   }
 
   get isListening(): boolean {
@@ -48,6 +46,17 @@ export class Listeners {
       );
     } catch (error) {
       throw new ConfigError(`Failed listening on port ${wanted} (tcp): ${describeSystemError(error)}`);
+    }
+  }
+
+  private async reopenTcp(isNewPort: boolean): Promise<void> {
+    try {
+      await this.openTcp(false);
+    } catch (error) {
+      this.kernel.log.warning((error as Error).message);
+      throw new ConfigError(
+        isNewPort ? 'Unable to listen on this port. Check server logs.' : 'Failed to bind to specified addresses.',
+      );
     }
   }
 
