@@ -20,6 +20,12 @@ test('deadlines are exact to 64 bits', async () => {
   expect(await client.send('SET k v PXAT 9223372036854775807', 'PEXPIRETIME k')).toBe('+OK :9223372036854775807');
 });
 
+test('SET takes NX or XX after a comparison, and then needs both to hold', async () => {
+  const client = (await startInProcess()).connect();
+  expect(await client.send('SET k a IFNE b XX', 'SET k a IFNE b NX', 'SET k b IFEQ a XX')).toBe('$-1 +OK +OK');
+  expect(await client.send('SET k c XX IFEQ b')).toBe('-ERR syntax error');
+});
+
 test('strings agree with a model through any changes of size, name and deadline, and leave no memory behind', async () => {
   const { connect, keyspace, clock } = await startInProcess();
   const client = connect();

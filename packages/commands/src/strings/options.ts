@@ -4,12 +4,14 @@ import { type Arguments, SYNTAX_ERROR } from '@cinnabar/kernel';
 import type { DataCall } from '../shared/call.ts';
 import { positiveDeadlineAt, TIME_UNITS } from '../shared/deadlines.ts';
 
-type Condition = 'nx' | 'xx' | 'ifeq' | 'ifne';
+type Condition = 'nx' | 'xx';
+type Comparison = 'ifeq' | 'ifne';
 type Expiration = keyof typeof TIME_UNITS | 'keepttl' | 'persist';
-type Option = Condition | Expiration | 'get';
+type Option = Condition | Comparison | Expiration | 'get';
 
 export class StringOptions {
   condition: Condition | undefined = undefined;
+  comparison: Comparison | undefined = undefined;
   /** Where the value to compare with is, for IFEQ and IFNE. */
   comparedAt = 0;
   expiration: Expiration | undefined = undefined;
@@ -22,9 +24,12 @@ export class StringOptions {
       const option = args.lookUp(i, allowed);
       if (option === undefined) throw SYNTAX_ERROR;
       if (option === 'get') options.repliesOldValue = true;
-      else if (option === 'nx' || option === 'xx' || option === 'ifeq' || option === 'ifne') {
-        options.condition = exclusive(options.condition, option);
-        if (option === 'ifeq' || option === 'ifne') options.comparedAt = ++i;
+      else if (option === 'nx' || option === 'xx') options.condition = exclusive(options.condition, option);
+      else if (option === 'ifeq' || option === 'ifne') {
+        // Redis takes NX or XX after a comparison, but not before one.
+        if (options.condition !== undefined) throw SYNTAX_ERROR;
+        options.comparison = exclusive(options.comparison, option);
+        options.comparedAt = ++i;
       } else {
         options.expiration = exclusive(options.expiration, option);
         if (option !== 'keepttl' && option !== 'persist') options.timeAt = ++i;

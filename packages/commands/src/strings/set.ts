@@ -51,11 +51,13 @@ function assign(
   else call.propagate('SET', key, value);
 }
 
-function isConditionMet({ db, args }: DataCall, { condition, comparedAt }: StringOptions, entry: Pointer): boolean {
-  if (condition === undefined) return true;
-  if (condition === 'nx' || condition === 'xx') return (entry === NULL) === (condition === 'nx');
-  const isEqual = entry !== NULL && db.strings.bytesOf(entry).equals(args.at(comparedAt));
-  return isEqual === (condition === 'ifeq');
+function isConditionMet({ db, args }: DataCall, options: StringOptions, entry: Pointer): boolean {
+  const { condition, comparison, comparedAt } = options;
+  if (comparison !== undefined) {
+    const isEqual = entry !== NULL && db.strings.bytesOf(entry).equals(args.at(comparedAt));
+    if (isEqual !== (comparison === 'ifeq')) return false;
+  }
+  return condition === undefined || (entry === NULL) === (condition === 'nx');
 }
 
 function setWithOptions(call: DataCall): void {

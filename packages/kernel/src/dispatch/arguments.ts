@@ -75,10 +75,10 @@ export class Arguments {
     return Array.from({ length: this.count - first }, (_, i) => this.text(first + i));
   }
 
-  /** The start of a word, for quoting in an error. */
+  /** The start of a word, for quoting in an error. As in Redis, it ends at a zero byte. */
   excerpt(index: number): string {
     const { view, start, length } = this.at(index);
-    return bufferOn(view, start, Math.min(length, LONGEST_EXCERPT)).toString('latin1');
+    return bufferOn(view, start, Math.min(length, LONGEST_EXCERPT)).toString('latin1').split('\0', 1)[0]!;
   }
 
   /** Whether the word is there and is `keyword`, which is in lower case, in any letter case. */
