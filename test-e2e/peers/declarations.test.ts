@@ -36,7 +36,7 @@ function grammar(trees: ArgumentTree[], without: string[], separator = ' '): str
 }
 
 const FACETS: Record<string, (declaration: Declaration) => unknown> = {
-  'group, version and arity': ({ group, since, arity }) => `${group} ${since} ${arity}`,
+  'group and arity': ({ group, arity }) => `${group} ${arity}`,
   flags: ({ flags }) => flags.toSorted().join(' '),
   'ACL categories': ({ categories }) => categories.toSorted().join(' '),
   'key positions': ({ keyPositions }) => keyPositions.join(' '),

@@ -14,7 +14,6 @@ export type Declaration = {
   /** A subcommand's is like `object|encoding`. */
   name: string;
   group: string;
-  since: string;
   arity: number;
   flags: string[];
   keyPositions: number[];
@@ -26,15 +25,15 @@ export type Declaration = {
 };
 
 type Info = [string, number, string[], number, number, number, string[], string[], Record<string, Value>[], Info[]];
-type Docs = Record<string, { group: string; since: string; arguments?: ArgumentTree[]; subcommands?: Docs }>;
+type Docs = Record<string, { group: string; arguments?: ArgumentTree[]; subcommands?: Docs }>;
 
 function merge(infos: Info[], docs: Docs): Declaration[] {
   return infos.flatMap(([name, arity, flags, first, last, step, categories, tips, keySpecs, subcommands]) => {
-    const { group, since, arguments: trees = [], subcommands: subcommandDocs = {} } = docs[name]!;
+    const { group, arguments: trees = [], subcommands: subcommandDocs = {} } = docs[name]!;
     const hasSubcommands = subcommands.length > 0;
     const keyPositions = [first, last, step];
     return [
-      { name, group, since, arity, flags, keyPositions, categories, tips, keySpecs, arguments: trees, hasSubcommands },
+      { name, group, arity, flags, keyPositions, categories, tips, keySpecs, arguments: trees, hasSubcommands },
       ...merge(subcommands, subcommandDocs),
     ];
   });

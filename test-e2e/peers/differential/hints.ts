@@ -23,6 +23,8 @@ export type Rule = {
   after?(words: Words): Words[];
   /** Removes what may differ from a reply that is not an error. */
   normalise?(reply: Reply, words: Words, before: Reply[]): Reply;
+  /** Errors that match this are worded differently on purpose, and count as the same. */
+  sameError?: RegExp;
   /** Whether two unequal integers in the replies count as the same. */
   isClose?(a: number, b: number): boolean;
 };

@@ -23,9 +23,10 @@ async function main(options: Parameters<typeof runDifferential>[1]): Promise<voi
       started.push(await ServerProcess.launch({ implementation, args: SERVER_ARGS }));
     }
     const servers = { ours: started[0]!, theirs: started[1]! };
-    const { compared, differences, oracleFailures } = await runDifferential(servers, options, console.log);
+    const { compared, differences, oracleFailures, onlyFailed } = await runDifferential(servers, options, console.log);
     console.log(`Seed ${options.seed}: ${compared} commands, ${differences} differences.`);
     if (oracleFailures) console.log(`Redis itself failed in ${oracleFailures} scenarios, which prove nothing.`);
+    if (onlyFailed.length) console.log(`Only errors were compared, so check the hints of: ${onlyFailed.join(' ')}`);
     process.exitCode = differences ? 1 : 0;
   } finally {
     await Promise.all(started.map((server) => server.dispose()));

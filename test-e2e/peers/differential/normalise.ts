@@ -68,6 +68,8 @@ const WHOLE_SCAN_COUNT = '100000';
 export function scans(cursorPosition: number, stride: (words: Words) => number): Rule {
   return {
     arguments: { cursor: oneOf(0), count: oneOf(WHOLE_SCAN_COUNT) },
+    // No server gives out these cursors, which only C's number parser reads.
+    skip: (words) => /^(\s|-0)/.test(words[cursorPosition] ?? ''),
     normalise(reply, words) {
       const isWhole = words[cursorPosition] === '0' && wordsAfter(words, 'COUNT').at(-1) === WHOLE_SCAN_COUNT;
       if (isWhole) return mapItems(reply, (item) => sorted(item, stride(words)));

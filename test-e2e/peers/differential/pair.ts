@@ -21,6 +21,7 @@ function areSame(a: Reply, b: Reply, rule: Rule): boolean {
     return a.items.length === b.items.length && a.items.every((item, i) => areSame(item, b.items[i]!, rule));
   }
   if (textOf(a) === textOf(b)) return true;
+  if (a.type === 'error') return [a, b].every((error) => rule.sameError?.test(textOf(error)));
   return a.type === 'integer' && (rule.isClose?.(Number(textOf(a)), Number(textOf(b))) ?? false);
 }
 
@@ -57,6 +58,9 @@ class Side {
 
 /** Our server and the oracle, given the same commands. */
 export class Pair {
+  /** The commands that Redis has answered with something other than an error. */
+  readonly succeeded = new Set<string>();
+
   private constructor(
     private readonly ours: Side,
     private readonly theirs: Side,
@@ -115,6 +119,7 @@ export class Pair {
         if (reply.type === 'error') return reply;
         return rule.normalise?.(reply, words, replies.slice(start, at)) ?? reply;
       }) as [Reply, Reply];
+      if (b.type !== 'error') this.succeeded.add(this.catalogue.nameOf(words));
       // HELLO is there to choose the protocol, and its reply describes the server.
       if (words[0] !== 'HELLO' && !areSame(a, b, rule))
         return { commands: commands.slice(0, i + 1), ours: a, theirs: b };

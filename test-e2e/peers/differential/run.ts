@@ -7,7 +7,7 @@ import { type Difference, OracleFailure, Pair } from './pair.ts';
 import { shrink } from './shrink.ts';
 
 type Options = { seed: number; commands: number; groups: string[]; maxDifferences: number };
-type Outcome = { compared: number; differences: number; oracleFailures: number };
+type Outcome = { compared: number; differences: number; oracleFailures: number; onlyFailed: string[] };
 
 const LONGEST_SHOWN = 700;
 const MOST_COMMANDS_SHOWN = 25;
@@ -67,5 +67,6 @@ export async function runDifferential(
       outcome.oracleFailures++;
     }
   }
-  return outcome;
+  const names = present.flatMap((group) => group.commands.map(({ declaration }) => declaration.name));
+  return { ...outcome, onlyFailed: names.filter((name) => !pair.succeeded.has(name)) };
 }

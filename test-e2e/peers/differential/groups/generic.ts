@@ -22,6 +22,8 @@ export default {
     pttl: givesTimeLeft(1000),
     expiretime: givesDeadline(1),
     pexpiretime: givesDeadline(1000),
+    // Redis names a string's encoding by how it was written, and we by what it holds.
+    'object|encoding': { normalise: (reply) => (/^(int|embstr|raw)$/.test(textOf(reply)) ? shapeOnly(reply) : reply) },
     keys: unordered,
     // A key written with a past deadline is counted until something comes across it.
     dbsize: { before: () => [['SCAN', '0', 'COUNT', '100000']] },

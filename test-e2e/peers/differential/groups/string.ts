@@ -9,6 +9,8 @@ export default {
   commands: {
     'set getex msetex increx': takesExpiryOptions,
     'setex psetex': takesDurationAfterKey,
+    // Redis's message also lists the digest conditions, which we do not have.
+    delex: { sameError: /^ERR Invalid condition/ },
     set: { weight: 4 },
   },
 } satisfies Hints;
