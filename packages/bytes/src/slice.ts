@@ -97,7 +97,16 @@ function copyOddSized(from: DataView, start: number, to: DataView, at: number, l
 
 /** Copies within one view; the ranges may overlap. */
 export function moveBytes(view: DataView, start: number, to: number, length: number): void {
-  if (length > 0) arrayOn(view, 0, view.byteLength).copyWithin(to, start, start + length);
+  if (length > LONGEST_LOOP_COPY) arrayOn(view, 0, view.byteLength).copyWithin(to, start, start + length);
+  else if (to < start) {
+    let i = 0;
+    for (; i + 4 <= length; i += 4) view.setInt32(to + i, view.getInt32(start + i, true), true);
+    for (; i < length; i++) view.setUint8(to + i, view.getUint8(start + i));
+  } else {
+    let i = length;
+    for (; i >= 4; i -= 4) view.setInt32(to + i - 4, view.getInt32(start + i - 4, true), true);
+    for (; i > 0; i--) view.setUint8(to + i - 1, view.getUint8(start + i - 1));
+  }
 }
 
 export function fillBytes(view: DataView, start: number, length: number, byte: number): void {
