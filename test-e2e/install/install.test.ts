@@ -69,7 +69,8 @@ async function expectLibraryToWork(project: string): Promise<void> {
   writeFileSync(join(project, 'tsconfig.json'), JSON.stringify({ compilerOptions }));
   for (const file of ['consumer.mts', 'consumer.cts']) writeFileSync(join(project, file), CONSUMER);
   await succeed(project, join(projectRoot, 'node_modules/.bin/tsc'));
-  for (const file of ['consumer.mjs', 'consumer.cjs']) expect(await succeed(project, 'node', file)).toBe('PONG true\n');
+  for (const file of ['consumer.mjs', 'consumer.cjs'])
+    expect(await succeed(project, 'node', file)).toBe('+PONG true\n');
 }
 
 test('npm start sets up a fresh clone and serves', { timeout }, async () => {
