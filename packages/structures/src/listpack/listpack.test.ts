@@ -1,7 +1,7 @@
 import { Slice } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Arena, FIRST_ELEMENT, Listpack, NO_ELEMENT, validateListpack } from '../index.ts';
+import { Arena, FIRST_ELEMENT, Listpack, NO_ELEMENT, validateListpack, ziplistToListpack } from '../index.ts';
 
 const arena = new Arena();
 const edges = [7, 12, 15, 23, 31, 53, 63].flatMap((bits) =>
@@ -84,5 +84,33 @@ test('damaged bytes are refused, or can be walked both ways', () => {
       if (count !== undefined) expect(readBothWays(new Listpack(arena).openBytes(bytes.view, 0))).toHaveLength(count);
     }),
     { seed: 1, numRuns: 1000 },
+  );
+});
+
+const ziplistOf = (last, count, entries) => {
+  const bytes = Buffer.from(`${'00'.repeat(10)}${entries.replaceAll(' ', '')}ff`, 'hex');
+  bytes.writeUInt32LE(bytes.length);
+  bytes.writeUInt32LE(bytes.length - 1 - last, 4);
+  bytes.writeUInt16LE(count, 8);
+  return bytes;
+};
+const ziplist = ziplistOf(
+  6,
+  8,
+  `00f3 02fe80 03c00080 04f0ffff7f 05d000000080 06e0ffffffffffffff7f 0a4100${'78'.repeat(256)} fe0301000000`,
+);
+
+test('a ziplist becomes a listpack of the same elements', () => {
+  const texts = ['2', '-128', '-32768', '8388607', '-2147483648', '9223372036854775807', 'x'.repeat(256), ''];
+  expect(ziplistToListpack(Slice.of(ziplist)).toString('hex')).toBe(packOf(texts).contents().toString('hex'));
+});
+
+test('a damaged ziplist is refused, or becomes a valid listpack', () => {
+  fc.assert(
+    fc.property(fc.oneof(fc.nat(45), fc.nat(ziplist.length - 1)), fc.nat(255), (at, byte) => {
+      const listpack = ziplistToListpack(Slice.of(Buffer.from(ziplist).fill(byte, at, at + 1)));
+      if (listpack !== undefined) expect(validateListpack(listpack)).toBe(8);
+    }),
+    { seed: 1, numRuns: 2000 },
   );
 });
