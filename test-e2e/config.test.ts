@@ -34,6 +34,15 @@ test.each([
   expect(await client.wire('CONFIG', 'SET', ...args)).toBe(reply);
 });
 
+test('every setting that may change accepts the value that CONFIG GET shows', async () => {
+  const client = await shared.connect();
+  const words = await client.call('CONFIG', 'GET', '*');
+  for (let at = 0; at < words.length; at += 2) {
+    expect(await client.wire('CONFIG', 'SET', words[at], words[at + 1])).toMatch(/^\+OK|(immutable|protected) config/);
+  }
+  expect(await client.call('CONFIG', 'GET', '*')).toEqual(words);
+});
+
 test('CONFIG RESETSTAT clears the counters', async () => {
   const client = await shared.connect();
   await client.call('ECHO', 'x');
