@@ -1,14 +1,9 @@
 // Builds dist/: one self-contained file for each executable and for the library.
 import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
+import { v8Plugins } from './v8-plugins.mjs';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
-
-/** V8 treats a `const` class as a constant in optimised code, and a `var` one as something to load and check. */
-const constantClasses = {
-  name: 'constant-classes',
-  renderChunk: (code) => code.replace(/^var (?=[\w$]+ = class\b)/gm, 'const '),
-};
 
 // One build for each entry: calls across shared chunks are half again as slow as calls within a file.
 function bundle(input, output) {
@@ -17,7 +12,7 @@ function bundle(input, output) {
     platform: 'node',
     transform: { target: 'node20' },
     optimization: { inlineConst: { mode: 'all' } },
-    plugins: [constantClasses],
+    plugins: v8Plugins,
     output: { codeSplitting: false, comments: false, ...output },
   });
 }

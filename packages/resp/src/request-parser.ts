@@ -12,7 +12,8 @@ export const enum Span {
   Start,
   Length,
   Hash,
-  Words,
+  /** One more than is used, so that counting arguments is a shift. */
+  Words = 4,
 }
 
 const LONGEST_LINE = 65536;
@@ -55,6 +56,7 @@ export class RequestParser {
   /** For each request, where its arguments start in `spans`; one more gives the end of the last. */
   readonly firstSpans = new Int32Array(MOST_BATCHED_REQUESTS + 1);
   readonly frameStarts = new Int32Array(MOST_BATCHED_REQUESTS);
+  readonly frameEnds = new Int32Array(MOST_BATCHED_REQUESTS);
   /** For each request, where it starts in the input; one more gives where the next batch starts. */
   readonly inputStarts = new Int32Array(MOST_BATCHED_REQUESTS + 1);
   /** Why the input is malformed. Set only with an empty batch, so that the requests before the fault run first. */
@@ -81,6 +83,10 @@ export class RequestParser {
       if (this.inputStarts[0] === at) break;
     }
     if (this.count > 0) this.error = undefined;
+  }
+
+  wordCountOf(request: number): number {
+    return (this.firstSpans[request + 1]! - this.firstSpans[request]!) >> 2;
   }
 
   /** Lets go of what an unusually large batch left behind. */
@@ -119,7 +125,7 @@ export class RequestParser {
 
   /** Adds the request at `start` to the batch, unless it is empty, and returns where it ends. */
   private readFrame(view: DataView, start: number, end: number): number {
-    const first = this.readHeader(view, start, end, 'too big mbulk count string');
+    const first = this.readHeader(view, start, end, ASTERISK);
     if (first === STOPPED) return STOPPED;
     const { declared, count } = this;
     if (declared === INVALID) return this.fail('invalid multibulk length');
@@ -134,6 +140,7 @@ export class RequestParser {
       return STOPPED;
     }
     this.frameStarts[count] = start;
+    this.frameEnds[count] = next;
     this.firstSpans[count + 1] = firstSpan + declared * Span.Words;
     this.count = count + 1;
     return next;
@@ -144,52 +151,53 @@ export class RequestParser {
       this.growSpans(firstSpan, Math.min(count, Math.ceil((end - start) / SHORTEST_BULK)));
     }
     const { spans } = this;
-    let at = start;
-    for (let left = count, span = firstSpan; left > 0; left--, span += Span.Words) {
-      if (at === end) return this.stop(at, left, end + 1);
-      if (view.getUint8(at) !== DOLLAR)
-        return this.fail(`expected '$', got '${String.fromCharCode(view.getUint8(at))}'`);
-      const body = this.readHeader(view, at, end, 'too big bulk count string');
+    // The `| 0`s spare V8 from checking for overflow and from boxing: offsets are far below 2^31.
+    let at = start | 0;
+    for (let left = count | 0, span = firstSpan | 0; left > 0; left = (left - 1) | 0, span = (span + Span.Words) | 0) {
+      const body = this.readHeader(view, at, end, DOLLAR);
       if (body === STOPPED) return this.stop(at, left, end + 1);
       const length = this.declared;
-      if (length < 0 || length > LONGEST_UNAUTHENTICATED_BULK) {
+      if (length >>> 0 > LONGEST_UNAUTHENTICATED_BULK) {
         if (length < 0 || length > this.source.longestBulk) return this.fail('invalid bulk length');
         if (this.source.isUnauthenticated) return this.fail('unauthenticated bulk length');
       }
-      if (length > end - body - 2) return this.stop(at, left, body + length + 2);
-      at = body + length + 2;
-      if (view.getUint16(at - 2, true) !== CRLF) return this.fail('invalid CRLF in request');
+      if (length > ((end - body - 2) | 0)) return this.stop(at, left, body + length + 2);
+      at = (body + length + 2) | 0;
+      if (view.getUint16((at - 2) | 0, true) !== CRLF) return this.fail('invalid CRLF in request');
+      spans[(span + Span.Hash) | 0] = 0;
+      spans[(span + Span.Length) | 0] = length;
       spans[span + Span.Start] = body;
-      spans[span + Span.Length] = length;
-      spans[span + Span.Hash] = 0;
     }
     return at;
   }
 
-  /** Reads the number after the marker at `at` into `declared`, and returns where the next line starts. */
-  private readHeader(view: DataView, at: number, end: number, tooLong: string): number {
-    if (at + 5 <= end) {
-      // Nearly every header has one or two digits, and one load fetches them with the line's end.
-      const word = view.getInt32(at + 1, true);
-      const first = (word & 0xff) - ZERO;
-      const second = ((word >> 8) & 0xff) - ZERO;
-      if (((word >> 8) & 0xffff) === CRLF && first >= 0 && first <= 9) {
+  /** Reads the number after `marker` at `at` into `declared`, and returns where the next line starts. */
+  private readHeader(view: DataView, at: number, end: number, marker: number): number {
+    if (((at + 5) | 0) <= end) {
+      // Nearly every header has one or two digits, and one load fetches them with the marker and the CR.
+      const word = view.getInt32(at, true);
+      const first = ((word >> 8) & 0xff) - ZERO;
+      if ((word & 0xffff00ff) === ((CRLF << 16) | marker) && first >>> 0 <= 9) {
         this.declared = first;
-        return at + 4;
+        return (at + 4) | 0;
       }
-      if (word >> 16 === CRLF && first > 0 && first <= 9 && second >= 0 && second <= 9) {
+      const second = ((word >> 16) & 0xff) - ZERO;
+      const hasTwoDigits = (word & 0xff0000ff) === ((CR << 24) | marker) && (first - 1) >>> 0 <= 8 && second >>> 0 <= 9;
+      if (hasTwoDigits && view.getUint8((at + 4) | 0) === LF) {
         this.declared = first * 10 + second;
-        return at + 5;
+        return (at + 5) | 0;
       }
     }
-    return this.readAnyHeader(view, at, end, tooLong);
+    return this.readAnyHeader(view, at, end, marker) | 0;
   }
 
-  private readAnyHeader(view: DataView, at: number, end: number, tooLong: string): number {
+  private readAnyHeader(view: DataView, at: number, end: number, marker: number): number {
+    if (at === end) return STOPPED;
+    if (view.getUint8(at) !== marker) return this.fail(`expected '$', got '${String.fromCharCode(view.getUint8(at))}'`);
     const searchEnd = Math.min(end, at + LONGEST_LINE + 1);
     let lineEnd = at + 1;
     while (lineEnd < searchEnd && view.getUint8(lineEnd) !== CR) lineEnd++;
-    if (lineEnd - at > LONGEST_LINE) return this.fail(tooLong);
+    if (lineEnd - at > LONGEST_LINE) return this.fail(`too big ${marker === DOLLAR ? 'bulk' : 'mbulk'} count string`);
     if (lineEnd + 2 > end) return STOPPED;
     const value = parseInt64(new Slice().set(view, at + 1, lineEnd - at - 1));
     const isValid = value !== undefined && value <= LARGEST_DECLARED && view.getUint8(lineEnd + 1) === LF;

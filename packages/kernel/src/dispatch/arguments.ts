@@ -24,6 +24,7 @@ export class Arguments {
   count = 0;
   view = NO_BYTES;
   frameStart = 0;
+  frameEnd = 0;
   private spans: Int32Array = NO_SPANS;
   private firstSpan = 0;
   private readonly slices: Slice[] = [];
@@ -37,18 +38,14 @@ export class Arguments {
     return new Arguments().select(parser, 0);
   }
 
-  get frameEnd(): number {
-    const span = this.spanAt(this.count - 1);
-    return this.spans[span + Span.Start]! + this.spans[span + Span.Length]! + 2;
-  }
-
   /** Points at a request of the parser's batch. */
   select(batch: RequestParser, request: number): this {
     this.view = batch.view;
     this.spans = batch.spans;
     this.frameStart = batch.frameStarts[request]!;
+    this.frameEnd = batch.frameEnds[request]!;
     this.firstSpan = batch.firstSpans[request]!;
-    this.count = ((batch.firstSpans[request + 1]! - this.firstSpan) / Span.Words) | 0;
+    this.count = batch.wordCountOf(request);
     return this;
   }
 
@@ -145,12 +142,13 @@ export class Arguments {
     this.view = viewOf(frame);
     this.spans = spans;
     this.frameStart = this.firstSpan = 0;
+    this.frameEnd = frame.length;
     this.count = count;
     return this;
   }
 
   private spanAt(index: number): number {
-    return this.firstSpan + index * Span.Words;
+    return (this.firstSpan + index * Span.Words) | 0;
   }
 
   private newSlice(index: number): Slice {

@@ -1,4 +1,4 @@
-import { hashBytes } from '@cinnabar/bytes';
+import { bytesEqual, hashBytes } from '@cinnabar/bytes';
 import { MOST_BATCHED_REQUESTS, RequestParser, Span } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
 import { ClientState } from '../clients/client-state.ts';
@@ -53,14 +53,27 @@ export class RequestRunner {
 
   private lookAhead(client: Client): void {
     const { parser, commands, hints } = this;
-    const { args } = client.call;
+    const { view, spans } = parser;
     const table = this.kernel.commands;
+    let command: Command | undefined;
+    // A pipeline tends to repeat a command, and comparing two names costs less than looking one up.
+    let knownNameAt = 0;
+    let knownNameLength = -1;
     hints.count = 0;
     for (let request = 0; request < parser.count; request++) {
-      const command = table.resolve(args.select(parser, request));
+      const firstSpan = parser.firstSpans[request]!;
+      const nameAt = spans[firstSpan + Span.Start]!;
+      const nameLength = spans[firstSpan + Span.Length]!;
+      // With its CRLF, a name is long enough to compare by words.
+      if (nameLength !== knownNameLength || !bytesEqual(view, nameAt, view, knownNameAt, nameLength + 2)) {
+        command = table.resolve(client.call.args.select(parser, request));
+        knownNameAt = nameAt;
+        knownNameLength =
+          command === undefined || command.isContainer || command.parent !== undefined ? -1 : nameLength;
+      }
       commands[request] = command;
       if (command !== undefined && command.firstKey !== 0)
-        this.hintKeys(command, parser.firstSpans[request]!, args.count);
+        this.hintKeys(command, firstSpan, parser.wordCountOf(request));
     }
     if (hints.count > 1) client.db.prefetch(hints);
   }
