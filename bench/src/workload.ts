@@ -40,6 +40,8 @@ type Throughput = Common &
   };
 
 const WARM_UP_SECONDS = { quick: 0.25, full: 1 };
+/** The JIT goes by counts of calls, so a slow workload warms up for longer: until this many, or five times the time. */
+const WARM_UP_REQUESTS = 60_000;
 const ROUND_SECONDS = { quick: 0.1, full: 1 };
 
 /** Server CPU for each command, under load from redis-benchmark. */
@@ -64,9 +66,10 @@ export function throughput(spec: Throughput): Workload {
     const requestsIn = (seconds: number, perSecond: number) => inFlight * Math.ceil((seconds * perSecond) / inFlight);
     let requests = 2 * inFlight;
     let perSecond = 0;
-    for (let spentSeconds = 0; spentSeconds < WARM_UP_SECONDS[mode]; ) {
+    for (let sent = 0, spentSeconds = 0; spentSeconds < WARM_UP_SECONDS[mode] * (sent < WARM_UP_REQUESTS ? 5 : 1); ) {
       // redis-benchmark's clock counts milliseconds, so the shortest runs report an infinite rate.
       perSecond = Math.min((await sample(requests)).perSecond!, 1000 * requests);
+      sent += requests;
       spentSeconds += requests / perSecond;
       requests = requestsIn(WARM_UP_SECONDS[mode] / 2, perSecond);
     }

@@ -36,7 +36,7 @@ export default [
 
   memory({ name: 'memory a key, 5M keys', target: 1 / 0.9, count: 5_000_000, fill: fillKeys }),
   measure({
-    name: 'longest pause, growing to 20M keys',
+    name: 'longest pause, growing to 20M keys (2M with --quick)',
     unit: 'ms',
     better: 'lower',
     target: { limit: 10 },
@@ -52,7 +52,8 @@ export default [
     name: 'memory kept after FLUSHALL of 2M keys',
     unit: 'MB',
     better: 'lower',
-    target: 1,
+    // The keys take over 100 MB; what stays should be little more than compiled code.
+    target: { limit: 20 },
     rounds: 1,
     async run(server) {
       const idle = await server.restingBytes();
