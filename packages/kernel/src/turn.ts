@@ -8,7 +8,7 @@ import type { Kernel } from './kernel.ts';
  */
 export class Turn {
   private readonly kernel: Kernel;
-  private readonly woken: Client[] = [];
+  private woken: Client[] = [];
   private readonly replying: Client[] = [];
   private isEnding = false;
   private readonly endGuarded: () => void;
@@ -37,14 +37,22 @@ export class Turn {
     this.requestEnd();
   }
 
-  end(): void {
-    const { woken, replying } = this;
-    // Each list may grow while it is worked through.
+  /** Runs the input that has been put off, in the order in which it came. */
+  catchUp(): void {
+    const { woken } = this;
+    if (woken.length === 0) return;
+    this.woken = [];
+    if (woken.length > 1) this.kernel.runner.lookAheadAcross(woken);
     for (const client of woken) client.input.continue();
-    woken.length = 0;
+  }
+
+  end(): void {
+    const { replying } = this;
+    this.catchUp();
     this.kernel.effects.flush();
     this.isEnding = false;
     for (const client of replying) client.output.flush();
     replying.length = 0;
+    if (this.woken.length > 0) this.requestEnd();
   }
 }

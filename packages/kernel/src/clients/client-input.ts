@@ -1,4 +1,4 @@
-import { Block, copyBytes } from '@cinnabar/bytes';
+import { Block, copyBytes, type Slice } from '@cinnabar/bytes';
 import type { Receiver } from '@cinnabar/net';
 import type { Kernel } from '../kernel.ts';
 import type { Client } from './client.ts';
@@ -8,10 +8,12 @@ import { ClientState } from './client-state.ts';
 const MOST_UNAUTHENTICATED_BYTES = 2 ** 20;
 /** How much of a backlog runs in one turn, so that a client that was kept waiting does not then stall the others. */
 const MOST_BYTES_A_TURN = 2 ** 18;
+/** Input this short is a request or two. It waits for the end of the turn, to be prefetched with other clients'. */
+const MOST_GATHERED_BYTES = 200;
 
 /**
- * A client's incoming bytes. They run straight from the buffer that they were read into; only what cannot run yet,
- * an unfinished request or the input of a waiting client, is copied to a block of the client's own.
+ * A client's incoming bytes. They run straight from the buffer that they were read into; only what does not run at
+ * once, such as an unfinished request or the input of a waiting client, is copied to a block of the client's own.
  */
 export class ClientInput implements Receiver {
   totalBytes = 0;
@@ -21,7 +23,9 @@ export class ClientInput implements Receiver {
   private start = 0;
   private end = 0;
   private hasEnded = false;
-  private isYielding = false;
+  /** The turn will call `continue`. */
+  private isDue = false;
+  private isReadingPaused = false;
 
   constructor(client: Client) {
     this.client = client;
@@ -42,16 +46,10 @@ export class ClientInput implements Receiver {
     this.totalBytes += length;
     kernel.clients.inputBytes += length;
     try {
-      const { commandCount } = client;
-      if (this.end > 0) {
+      if (length <= MOST_GATHERED_BYTES) {
         this.keep(view, 0, length);
-        this.runWaiting();
-      } else {
-        const used = kernel.runner.run(client, view, 0, length);
-        if (used < length) this.keep(view, used, length);
-      }
-      // Node would read on, up to 32 times, before it let anyone else in.
-      if (mayHaveMore && client.commandCount !== commandCount) this.yieldTurn();
+        this.continueLater();
+      } else this.runNow(view, length, mayHaveMore);
     } catch (error) {
       kernel.crash(error);
     }
@@ -67,15 +65,29 @@ export class ClientInput implements Receiver {
 
   closed(): void {
     this.kernel.guard(() => {
+      // A client that did not wait for its reply has still made its request.
+      this.kernel.turn.catchUp();
       this.client.close();
       this.kernel.dispatcher.settle();
     });
   }
 
+  /** Points `into` at the waiting input, if that is as short as what is gathered. */
+  gathered(into: Slice): Slice | undefined {
+    const isShort = this.waitingBytes <= MOST_GATHERED_BYTES && this.client.source.neededBytes === 0;
+    return isShort ? into.set(this.block.view, this.start, this.waitingBytes) : undefined;
+  }
+
+  continueLater(): void {
+    if (this.isDue) return;
+    this.isDue = true;
+    this.kernel.turn.continueLater(this.client);
+  }
+
   /** Takes up the input that had to wait. */
   continue(): void {
-    if (this.isYielding) this.client.connection?.stream.resume();
-    this.isYielding = false;
+    if (this.isReadingPaused) this.client.connection?.stream.resume();
+    this.isDue = this.isReadingPaused = false;
     if (this.end > 0) this.runWaiting();
     if (this.hasEnded) this.closeIfDrained();
   }
@@ -83,8 +95,22 @@ export class ClientInput implements Receiver {
   /** As in Redis, a blocked client that stops sending has gone, and must take nothing. */
   private closeIfDrained(): void {
     const { state } = this.client;
-    if (state === ClientState.Blocked || (state === ClientState.Ready && !this.isYielding))
-      this.client.closeAfterReply();
+    if (state === ClientState.Blocked || (state === ClientState.Ready && !this.isDue)) this.client.closeAfterReply();
+  }
+
+  private runNow(view: DataView, length: number, mayHaveMore: boolean): void {
+    const { client, kernel } = this;
+    kernel.turn.catchUp();
+    const { commandCount } = client;
+    if (this.end > 0) {
+      this.keep(view, 0, length);
+      this.runWaiting();
+    } else {
+      const used = kernel.runner.run(client, view, 0, length);
+      if (used < length) this.keep(view, used, length);
+    }
+    // Node would read on, up to 32 times, before it let anyone else in.
+    if (mayHaveMore && client.commandCount !== commandCount) this.yieldTurn();
   }
 
   private runWaiting(): void {
@@ -94,17 +120,16 @@ export class ClientInput implements Receiver {
     this.start = kernel.runner.run(client, this.block.view, this.start, end);
     if (isPartial && client.state === ClientState.Ready) this.yieldTurn();
     if (this.start < this.end && client.isOpen) return;
-    kernel.runner.release(client);
+    if (this.block.capacity > MOST_BYTES_A_TURN) kernel.runner.release(client);
     kernel.pool.give(this.block);
     this.block = Block.EMPTY;
     this.start = this.end = 0;
   }
 
   private yieldTurn(): void {
-    if (this.isYielding) return;
-    this.isYielding = true;
+    this.isReadingPaused = true;
     this.client.connection?.stream.pause();
-    this.kernel.turn.continueLater(this.client);
+    this.continueLater();
   }
 
   private keep(view: DataView, from: number, to: number): void {

@@ -78,7 +78,7 @@ export class Client {
     if (!this.isOpen) return;
     this.state = ClientState.Ready;
     this.lastActiveMs = this.kernel.nowMs;
-    this.kernel.turn.continueLater(this);
+    this.input.continueLater();
   }
 
   closeAfterReply(): void {

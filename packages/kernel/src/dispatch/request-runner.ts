@@ -1,10 +1,11 @@
-import { bytesEqual, hashBytes } from '@cinnabar/bytes';
-import { MOST_BATCHED_REQUESTS, RequestParser, Span } from '@cinnabar/resp';
+import { bytesEqual, hashBytes, Slice } from '@cinnabar/bytes';
+import { MOST_BATCHED_REQUESTS, RequestParser, RequestSource, Span } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
 import { ClientState } from '../clients/client-state.ts';
 import type { Command } from '../command/command.ts';
 import { ReplyError } from '../errors.ts';
 import type { Kernel } from '../kernel.ts';
+import { Arguments } from './arguments.ts';
 import { KeyHints } from './call.ts';
 
 /** Hashing a longer key ahead gains nothing, and is wasted if the command fails. */
@@ -19,6 +20,9 @@ export class RequestRunner {
   private readonly parser = new RequestParser();
   private readonly commands: (Command | undefined)[] = new Array(MOST_BATCHED_REQUESTS).fill(undefined);
   private readonly hints = new KeyHints();
+  /** For looking ahead, which must leave the clients' own as they are. */
+  private readonly args = new Arguments();
+  private readonly source = new RequestSource();
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
@@ -37,7 +41,9 @@ export class RequestRunner {
       }
       kernel.readClock();
       client.lastActiveMs = kernel.nowMs;
-      this.lookAhead(client);
+      this.hints.count = 0;
+      this.lookAhead();
+      if (this.hints.count > 1) client.db.prefetch(this.hints);
       const ran = this.runBatch(client);
       client.commandCount += ran;
       at = parser.inputStarts[ran]!;
@@ -45,28 +51,45 @@ export class RequestRunner {
     return at;
   }
 
+  /** Prefetches for many clients that have a request each, as `run` does for one that has many. */
+  lookAheadAcross(clients: readonly Client[]): void {
+    const { parser, hints, source } = this;
+    const { db } = clients[0]!;
+    const scratch = new Slice();
+    hints.count = 0;
+    for (const client of clients) {
+      const input = client.db === db ? client.input.gathered(scratch) : undefined;
+      if (input === undefined) continue;
+      source.neededBytes = 0;
+      parser.parse(input.view, input.start, input.start + input.length, source);
+      this.lookAhead();
+    }
+    if (hints.count > 1) db.prefetch(hints);
+  }
+
   /** Lets go of a client's own input buffer, which may be huge. */
   release(client: Client): void {
     this.parser.release();
+    this.args.release();
     if (client.state === ClientState.Ready) client.call.args.release();
   }
 
-  private lookAhead(client: Client): void {
-    const { parser, commands, hints } = this;
+  /** Finds the batch's commands, and adds their keys to the hints. */
+  private lookAhead(): void {
+    const { parser, commands } = this;
     const { view, spans } = parser;
     const table = this.kernel.commands;
     let command: Command | undefined;
     // A pipeline tends to repeat a command, and comparing two names costs less than looking one up.
     let knownNameAt = 0;
     let knownNameLength = -1;
-    hints.count = 0;
     for (let request = 0; request < parser.count; request++) {
       const firstSpan = parser.firstSpans[request]!;
       const nameAt = spans[firstSpan + Span.Start]!;
       const nameLength = spans[firstSpan + Span.Length]!;
       // With its CRLF, a name is long enough to compare by words.
       if (nameLength !== knownNameLength || !bytesEqual(view, nameAt, view, knownNameAt, nameLength + 2)) {
-        command = table.resolve(client.call.args.select(parser, request));
+        command = table.resolve(this.args.select(parser, request));
         knownNameAt = nameAt;
         knownNameLength =
           command === undefined || command.isContainer || command.parent !== undefined ? -1 : nameLength;
@@ -75,7 +98,6 @@ export class RequestRunner {
       if (command !== undefined && command.firstKey !== 0)
         this.hintKeys(command, firstSpan, parser.wordCountOf(request));
     }
-    if (hints.count > 1) client.db.prefetch(hints);
   }
 
   private hintKeys(command: Command, firstSpan: number, wordCount: number): void {

@@ -6,6 +6,7 @@ import { serverFeatures } from '../features.ts';
 import { logfile, loglevel } from '../logging/parameters.ts';
 import { openLog } from '../logging/pino-log.ts';
 import { isDaemon, reportToParent, startDaemon } from './daemon.ts';
+import { raiseInliningBudget } from './optimiser.ts';
 import { daemonize } from './parameters.ts';
 import { keepPidFile } from './pid-file.ts';
 import { handleSignals } from './signals.ts';
@@ -49,6 +50,8 @@ async function serve(config: Config, log: Log, features: readonly Feature[]): Pr
   // First, so that the PID file is there while other features load their data.
   const { lifecycle } = assemble(config, { features: [{ install: takeOverProcess }, ...features], log });
   await lifecycle.start();
+  // Late, since a changed flag makes V8 reject the cached code of the built-in modules that load after it.
+  raiseInliningBudget();
   if (isDaemon()) await reportToParent({});
   const fault = await lifecycle.stopped;
   if (fault !== undefined) throw fault;
