@@ -29,21 +29,6 @@ export const encodingParameters = [
     summary: 'How many blocks at each end of a list stay uncompressed; 0 compresses none.',
   }),
   parameter.integer({
-    name: 'set-max-intset-entries',
-    default: 512,
-    summary: 'The most members in a set of integers kept as an intset.',
-  }),
-  parameter.integer({
-    name: 'set-max-listpack-entries',
-    default: 128,
-    summary: 'The most members in a set kept as a listpack.',
-  }),
-  parameter.integer({
-    name: 'set-max-listpack-value',
-    default: 64,
-    summary: 'The longest member in a set kept as a listpack.',
-  }),
-  parameter.integer({
     name: 'zset-max-listpack-entries',
     aliases: ['zset-max-ziplist-entries'],
     default: 128,
