@@ -1,8 +1,15 @@
 import type { Feature } from '@cinnabar/kernel';
+import { hashesFeature } from './hashes/index.ts';
 import { keysFeature } from './keys/index.ts';
 import { setsFeature } from './sets/index.ts';
 import { blockingFeature } from './shared/blocking.ts';
 import { stringsFeature } from './strings/index.ts';
 
 /** They need the keyspace to be installed first. */
-export const dataFeatures: readonly Feature[] = [blockingFeature, keysFeature, stringsFeature, setsFeature];
+export const dataFeatures: readonly Feature[] = [
+  blockingFeature,
+  keysFeature,
+  stringsFeature,
+  setsFeature,
+  hashesFeature,
+];

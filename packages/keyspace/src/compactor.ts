@@ -92,6 +92,7 @@ export class Compactor {
       }
     }
     yield* keys.deadlines.compact();
+    yield* this.keyspace.expiry.fields.timers.indexOf(keys)?.compact() ?? [];
   }
 
   private compactValue(entry: Pointer, progress: number, refs: ValueRef[]): number {

@@ -124,9 +124,11 @@ export class Database implements SelectedDatabase {
   }
 
   /** Replaces whatever the key holds, given by its `entry`, with a value that no key holds yet. Returns the entry. */
-  store(key: Slice, entry: Pointer, { ref }: Value, deadline: Int64 | undefined): Pointer {
+  store(key: Slice, entry: Pointer, value: Value, deadline: Int64 | undefined): Pointer {
+    const { ref } = value;
     ref.entry = this.prepare(key, entry, toKind(ref.type, ref.encoding), PAYLOAD_BYTES, deadline);
     setPayload(this.arena, ref.entry, ref.payload);
+    value.placeIn?.(this, key);
     return ref.entry;
   }
 
@@ -162,6 +164,7 @@ export class Database implements SelectedDatabase {
     const moved = target.addLike(targetKey, entry);
     setStamp(this.arena, moved, stampOf(this.arena, entry));
     this.keys.remove(key, entry);
+    if (kindOf(this.arena, moved) !== INLINE_STRING) this.keyspace.values.of(moved).placeIn?.(target, targetKey);
     return moved;
   }
 

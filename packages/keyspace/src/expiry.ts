@@ -3,6 +3,7 @@ import type { Job, Kernel } from '@cinnabar/kernel';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from './database.ts';
 import type { Keyspace } from './keyspace.ts';
+import { FieldExpiry } from './types/hash/field-expiry.ts';
 
 /** With the index's 16 ms buckets, an unread key is gone about 40 ms after its deadline. */
 const POLL_MS = 25;
@@ -15,6 +16,7 @@ export class Expiry {
   isActive = true;
   /** While above zero, as when writes are paused, overdue keys are hidden but stay. */
   holds = 0;
+  readonly fields: FieldExpiry;
   private readonly keyspace: Keyspace;
   private readonly kernel: Kernel;
   private isWatching = false;
@@ -22,6 +24,7 @@ export class Expiry {
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
     this.kernel = keyspace.kernel;
+    this.fields = new FieldExpiry(keyspace);
   }
 
   /** A replica waits for its master's DEL, so that the two never disagree. */
@@ -46,7 +49,7 @@ export class Expiry {
     return NULL;
   }
 
-  /** Starts the timer, which runs only while some key has a deadline. */
+  /** Starts the timer, which runs only while some key or field has a deadline. */
   watch(): void {
     if (this.isWatching) return;
     this.isWatching = true;
@@ -64,7 +67,7 @@ export class Expiry {
   private poll(): void {
     const { databases } = this.keyspace;
     const nextWorkMs = databases.reduce(
-      (soonest, { keys }) => Math.min(soonest, keys.deadlines.nextWorkMs()),
+      (soonest, db) => Math.min(soonest, db.keys.deadlines.nextWorkMs(), this.fields.nextWorkMs(db)),
       Infinity,
     );
     const watchAgain = (): void => {
@@ -80,8 +83,9 @@ export class Expiry {
       isBusy = false;
       for (const db of this.keyspace.databases) {
         if (!this.isActive || !this.mayRemove) return;
-        if (!db.keys.deadlines.advance(this.kernel.nowMs, ENTRIES_A_STEP, (entry) => this.expireUnread(db, entry)))
-          continue;
+        const onDue = (entry: Pointer): void => this.expireUnread(db, entry);
+        const hadKeysDue = db.keys.deadlines.advance(this.kernel.nowMs, ENTRIES_A_STEP, onDue);
+        if (!this.fields.advance(db) && !hadKeysDue) continue;
         isBusy = true;
         yield;
       }

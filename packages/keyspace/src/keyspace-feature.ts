@@ -17,8 +17,9 @@ function averageTtlMs({ keys, keyspace }: Database): number {
 }
 
 function describeDatabases(keyspace: Keyspace): Fields {
+  const { timers } = keyspace.expiry.fields;
   const describe = (db: Database): string =>
-    `keys=${db.size},expires=${db.keys.deadlines.size},avg_ttl=${averageTtlMs(db)}`;
+    `keys=${db.size},expires=${db.keys.deadlines.size},avg_ttl=${averageTtlMs(db)},subexpiry=${timers.indexOf(db.keys)?.size ?? 0}`;
   return Object.fromEntries(
     keyspace.databases.filter((db) => db.size > 0).map((db) => [`db${db.index}`, describe(db)]),
   );

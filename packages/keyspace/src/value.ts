@@ -1,6 +1,8 @@
 /** What the keyspace needs from each type of value, and what it gives that type's code to work on. */
+import type { Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { type Arena, NULL, type Pointer } from '@cinnabar/structures';
+import type { Database } from './database.ts';
 import { setKind, setPayload, type Type, toKind } from './entry.ts';
 import type { Keyspace } from './keyspace.ts';
 
@@ -46,6 +48,8 @@ export interface Value {
   initialize(): void;
   /** Makes `ref` a copy of the value of another cursor of this type. */
   copyFrom(source: this): void;
+  /** Hears that a key has been given the value, or that the value has moved to another key or database. */
+  placeIn?(db: Database, key: Slice): void;
   /** Frees a small value at once. For a large one it returns a job, which has this cursor to itself. */
   release(): Job | undefined;
   /** The bytes that it holds. A large one may estimate from so many elements; 0 means all. */

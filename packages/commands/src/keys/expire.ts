@@ -4,7 +4,7 @@ import { type Arguments, type CommandDeclaration, keyAt, ReplyError } from '@cin
 import { dataCommandGroup } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
-import { TIME_UNITS, type TimeUnit, toDeadline } from '../shared/deadlines.ts';
+import { describeUnit, TIME_UNITS, type TimeUnit, toDeadline } from '../shared/deadlines.ts';
 
 const command = dataCommandGroup('generic');
 
@@ -65,11 +65,6 @@ function parseConditions(args: Arguments): number {
 function conditionsMet(current: Int64 | undefined, wanted: Int64): number {
   if (current === undefined) return Condition.WithoutDeadline | Condition.Sooner;
   return Condition.WithDeadline | (wanted > current ? Condition.Later : 0) | (wanted < current ? Condition.Sooner : 0);
-}
-
-function describeUnit({ milliseconds, isRelative }: TimeUnit): { unitName: string; argument: string } {
-  const unitName = milliseconds === 1 ? 'milliseconds' : 'seconds';
-  return { unitName, argument: isRelative ? `${unitName}:integer` : `unix-time-${unitName}:unix-time` };
 }
 
 function expireCommand(name: string, unit: TimeUnit): CommandDeclaration {

@@ -18,6 +18,12 @@ export const TIME_UNITS = {
 export const EXPIRATION_SYNTAX =
   'EX seconds:integer | PX milliseconds:integer | EXAT unix-time-seconds:unix-time | PXAT unix-time-milliseconds:unix-time';
 
+/** For a declaration. */
+export function describeUnit({ milliseconds, isRelative }: TimeUnit): { unitName: string; argument: string } {
+  const unitName = milliseconds === 1 ? 'milliseconds' : 'seconds';
+  return { unitName, argument: isRelative ? `${unitName}:integer` : `unix-time-${unitName}:unix-time` };
+}
+
 export function invalidExpireTime({ command }: Call): ReplyError {
   return new ReplyError(`ERR invalid expire time in '${command.name}' command`);
 }

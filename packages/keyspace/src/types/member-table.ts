@@ -6,17 +6,11 @@ const RECORDS_A_BATCH = 512;
 
 /** A hash table that owns its records, as those of large sets and hashes do. */
 export class MemberTable extends HashTable {
-  /** Read by nobody, but without it the loads in `some` would be optimised away. */
+  /** Read by nobody, but without it the loads in `walk` would be optimised away. */
   checksum = 0;
 
-  records(): Pointer[] {
-    const records: Pointer[] = [];
-    this.scan(0, this.size, records);
-    return records;
-  }
-
   /** Visits records until `visit` returns true. They are fetched a batch ahead, so that the cache misses overlap. */
-  some(visit: (record: Pointer, hash: number) => boolean | void): boolean {
+  walk(visit: (record: Pointer, hash: number) => boolean | void): boolean {
     const { arena } = this;
     let cursor = 0;
     do {

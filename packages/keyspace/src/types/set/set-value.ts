@@ -113,7 +113,7 @@ export class SetValue implements Value {
   some(visit: (member: Slice) => boolean | void): boolean {
     const { table, pack, member } = this;
     if (this.isTable) {
-      return table.open(this.ref.payload).some((record, hash) => {
+      return table.open(this.ref.payload).walk((record, hash) => {
         table.keyOf(record, member).knownHash = hash;
         return visit(member);
       });
@@ -139,7 +139,7 @@ export class SetValue implements Value {
   replyMembers(reply: Reply): void {
     const { size } = this;
     reply.set(size);
-    if (this.isTable) this.table.some((record) => reply.bulk(this.table.keyOf(record, this.member)));
+    if (this.isTable) this.table.walk((record) => reply.bulk(this.table.keyOf(record, this.member)));
     else if (this.isIntset) for (let i = 0; i < size; i++) reply.bulkInteger(this.intset.at(i));
     else this.pack.send(FIRST_ELEMENT, reply, size);
   }
@@ -184,7 +184,7 @@ export class SetValue implements Value {
     const { ref, table } = this;
     if (!source.isTable) return ref.update(source.ref.encoding, ref.arena.duplicate(source.ref.payload));
     ref.update(INDEXED_ENCODING, table.create());
-    source.table.open(source.ref.payload).some((record, hash) => table.insert(hash, ref.arena.duplicate(record)));
+    source.table.open(source.ref.payload).walk((record, hash) => table.insert(hash, ref.arena.duplicate(record)));
   }
 
   release(): Job | undefined {

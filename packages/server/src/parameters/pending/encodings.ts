@@ -3,18 +3,6 @@ import { INT32_MAX, parameter } from '@cinnabar/config';
 
 export const encodingParameters = [
   parameter.integer({
-    name: 'hash-max-listpack-entries',
-    aliases: ['hash-max-ziplist-entries'],
-    default: 512,
-    summary: 'The most fields in a hash kept as a listpack.',
-  }),
-  parameter.memory({
-    name: 'hash-max-listpack-value',
-    aliases: ['hash-max-ziplist-value'],
-    default: 64,
-    summary: 'The longest field or value in a hash kept as a listpack.',
-  }),
-  parameter.integer({
     name: 'list-max-listpack-size',
     aliases: ['list-max-ziplist-size'],
     default: -2,
