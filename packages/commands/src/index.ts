@@ -1,5 +1,7 @@
 import type { Feature } from '@cinnabar/kernel';
+import { bitmapsFeature } from './bitmaps/index.ts';
 import { hashesFeature } from './hashes/index.ts';
+import { hyperLogLogFeature } from './hyperloglog/index.ts';
 import { keysFeature } from './keys/index.ts';
 import { setsFeature } from './sets/index.ts';
 import { blockingFeature } from './shared/blocking.ts';
@@ -12,4 +14,6 @@ export const dataFeatures: readonly Feature[] = [
   stringsFeature,
   setsFeature,
   hashesFeature,
+  bitmapsFeature,
+  hyperLogLogFeature,
 ];

@@ -57,6 +57,20 @@ export class Strings {
     return this.set(key, entry, digits, deadline);
   }
 
+  /** Replaces whatever the key holds with the `length` bytes that `fill` writes. It may read the old value. */
+  setComputed(
+    key: Slice,
+    entry: Pointer,
+    length: number,
+    deadline: Int64 | undefined,
+    fill: (bytes: Slice) => void,
+  ): void {
+    const { arena } = this;
+    const bytes = allocateSeparate(arena, length);
+    fill(this.scratch.set(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES, length));
+    setPayload(arena, this.db.prepare(key, entry, SEPARATE_STRING, PAYLOAD_BYTES, deadline), bytes);
+  }
+
   /**
    * Makes the string `length` long, cutting it or padding it with zeros, and returns its bytes for the caller to
    * change in place. It keeps its deadline. The entry must hold a string or be NULL, and may move.

@@ -5,6 +5,7 @@ export { DeadlineIndex, type DeadlineOwner, TICKET_BYTES } from './deadline-inde
 export { HashTable, TABLE_OWNER_WORD } from './hash-table/hash-table.ts';
 export { Lookahead } from './hash-table/lookahead.ts';
 export { readKey, skipKey, storedKeyBytes, writeKey } from './hash-table/record.ts';
+export * from './hyperloglog/index.ts';
 export { Intset, isIntset } from './intset.ts';
 export { ElementReader, type ElementSink, integerAt, skipElement } from './listpack/element.ts';
 export { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT } from './listpack/listpack.ts';

@@ -85,7 +85,7 @@ function getRange(name: string): CommandDeclaration {
   });
 }
 
-function fromEnd(position: number, length: number): number {
+export function fromEnd(position: number, length: number): number {
   return position < 0 ? Math.max(0, length + position) : position;
 }
 

@@ -29,11 +29,6 @@ export const encodingParameters = [
     summary: 'The longest member in a sorted set kept as a listpack.',
   }),
   parameter.memory({
-    name: 'hll-sparse-max-bytes',
-    default: 3000,
-    summary: 'The largest HyperLogLog kept in the sparse encoding.',
-  }),
-  parameter.memory({
     name: 'stream-node-max-bytes',
     default: 4096,
     summary: 'The largest block of a stream; 0 is no limit.',

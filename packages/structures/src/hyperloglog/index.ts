@@ -1,0 +1,4 @@
+export { HyperLogLogEditor } from './editor.ts';
+export { cacheCount, cachedCountOf, isDense, isHyperLogLog, markCountStale, Outcome } from './format.ts';
+export { Registers } from './registers.ts';
+export { describeRuns } from './sparse.ts';
