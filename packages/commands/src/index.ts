@@ -6,10 +6,12 @@ import { keysFeature } from './keys/index.ts';
 import { setsFeature } from './sets/index.ts';
 import { blockingFeature } from './shared/blocking.ts';
 import { stringsFeature } from './strings/index.ts';
+import { transactionsFeature } from './transactions/index.ts';
 
 /** They need the keyspace to be installed first. */
 export const dataFeatures: readonly Feature[] = [
   blockingFeature,
+  transactionsFeature,
   keysFeature,
   stringsFeature,
   setsFeature,

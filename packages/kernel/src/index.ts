@@ -8,6 +8,7 @@ export { type KeyUse, keyAfter, keyAt, keysCountedAt, keysElsewhere } from './co
 export { CLIENT_ADMIN_FLAGS, CLIENT_FLAGS } from './commands/client.ts';
 export { Arguments, keywords } from './dispatch/arguments.ts';
 export { type Call, KeyHints, type SelectedDatabase } from './dispatch/call.ts';
+export { CommandQueue } from './dispatch/command-queue.ts';
 export { Blocked, type Ending, Suspended, type Wait, type Waiter } from './dispatch/endings.ts';
 export { GatePlace, HANDLED, POSTPONED, type Verdict } from './dispatch/gates.ts';
 export { ANY_DATABASE, type EffectConsumer } from './effects.ts';

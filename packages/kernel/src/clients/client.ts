@@ -2,6 +2,7 @@ import type { Connection } from '@cinnabar/net';
 import { RequestSource } from '@cinnabar/resp';
 import type { BlockedCall } from '../dispatch/blocked-call.ts';
 import { Call, type SelectedDatabase } from '../dispatch/call.ts';
+import type { CommandQueue } from '../dispatch/command-queue.ts';
 import { GateSwitches } from '../dispatch/gates.ts';
 import type { Kernel } from '../kernel.ts';
 import type { Permission } from '../parameters.ts';
@@ -28,6 +29,8 @@ export class Client {
 
   state = ClientState.Ready;
   blocked: BlockedCall | undefined;
+  /** Its queued requests, from MULTI until EXEC has ended. */
+  transaction: CommandQueue | undefined;
   db: SelectedDatabase;
   kind: ClientKind = 'normal';
   /** It repeats a master's or a log's commands: they never block, and no key counts as expired for them. */

@@ -2,6 +2,7 @@
 import type { Arguments } from '../dispatch/arguments.ts';
 import type { Call, SelectedDatabase } from '../dispatch/call.ts';
 import type { Ending } from '../dispatch/endings.ts';
+import type { ReplyError } from '../errors.ts';
 import type { KeySpec, KeyUse } from './key-spec.ts';
 
 /** Redis's command flags, in the order in which COMMAND lists them. */
@@ -28,8 +29,11 @@ export const FLAGS = [
   'allow_busy',
 ] as const;
 
-/** `may_replicate` marks a command that has effects without being a write. COMMAND does not list it. */
-export type Flag = (typeof FLAGS)[number] | 'may_replicate';
+/**
+ * COMMAND does not list the last two. `may_replicate` marks a command that has effects without being a write, and
+ * `never_queued` one that runs at once even after MULTI.
+ */
+export type Flag = (typeof FLAGS)[number] | 'may_replicate' | 'never_queued';
 
 /** The ACL categories, in the order in which ACL CAT lists them. */
 export const CATEGORIES = [
@@ -101,6 +105,8 @@ export interface CommandDeclaration<Db extends SelectedDatabase = SelectedDataba
   readonly keys?: readonly KeySpec[];
   /** For keys, or flags, that depend on the arguments in a way that `keys` cannot say. */
   findKeys?(args: Arguments): KeyUse[] | undefined;
+  /** Which arguments name channels that the user must be allowed: the first, all, or all as patterns. */
+  readonly channels?: 'first' | 'all' | 'patterns';
   /** The argument that names a member of the first key's value, so that a pipeline can fetch it ahead. */
   readonly memberAt?: number;
   /** Takes constant time for a short request, though Redis does not flag it `fast`: its duration is only sampled. */
@@ -109,6 +115,8 @@ export interface CommandDeclaration<Db extends SelectedDatabase = SelectedDataba
   readonly hidesSubcommands?: boolean;
   /** Left out of a container that does nothing without a subcommand. */
   run?(call: Call<Db>): Ending;
+  /** The command was refused before it ran. Returns the error to reply. */
+  rejected?(call: Call<Db>, error: ReplyError): ReplyError;
 }
 
 /**

@@ -114,7 +114,7 @@ const quit = command({
   name: 'quit',
   summary: 'Closes the connection once its replies are sent.',
   arity: -1,
-  flags: ALWAYS_ALLOWED,
+  flags: [...ALWAYS_ALLOWED, 'never_queued'],
   run({ reply, client }) {
     reply.ok();
     client.closeAfterReply();
@@ -125,7 +125,7 @@ const reset = command({
   name: 'reset',
   summary: 'Returns the connection to the state of a new one.',
   arity: 1,
-  flags: ALWAYS_ALLOWED,
+  flags: [...ALWAYS_ALLOWED, 'never_queued'],
   run(call) {
     resetSession(call.client);
     call.reply.status('RESET');

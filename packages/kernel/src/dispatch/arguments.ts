@@ -1,4 +1,14 @@
-import { bufferOn, type Int64, NameTable, parseDouble, parseInt64, Slice, toLowerAscii, viewOf } from '@cinnabar/bytes';
+import {
+  bufferOn,
+  copyBytes,
+  type Int64,
+  NameTable,
+  parseDouble,
+  parseInt64,
+  Slice,
+  toLowerAscii,
+  viewOf,
+} from '@cinnabar/bytes';
 import { RequestParser, RequestSource, RespWriter, Span, type Word } from '@cinnabar/resp';
 import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError } from '../errors.ts';
 
@@ -47,6 +57,36 @@ export class Arguments {
     this.firstSpan = batch.firstSpans[request]!;
     this.count = batch.wordCountOf(request);
     return this;
+  }
+
+  /** Points at a request that `copyTo` has stored. */
+  pointAt(
+    view: DataView,
+    frameStart: number,
+    frameEnd: number,
+    spans: Int32Array,
+    firstSpan: number,
+    count: number,
+  ): void {
+    this.view = view;
+    this.spans = spans;
+    this.frameStart = frameStart;
+    this.frameEnd = frameEnd;
+    this.firstSpan = firstSpan;
+    this.count = count;
+  }
+
+  /** Stores the frame in `view` from `at` on, and its spans in `spans` from `firstSpan` on. */
+  copyTo(view: DataView, at: number, spans: Int32Array, firstSpan: number): void {
+    const { frameStart, spans: ownSpans } = this;
+    copyBytes(this.view, frameStart, view, at, this.frameEnd - frameStart);
+    for (let i = 0; i < this.count; i++) {
+      const from = this.spanAt(i);
+      const to = firstSpan + i * Span.Words;
+      spans[to + Span.Start] = ownSpans[from + Span.Start]! - frameStart + at;
+      spans[to + Span.Length] = ownSpans[from + Span.Length]!;
+      spans[to + Span.Hash] = ownSpans[from + Span.Hash]!;
+    }
   }
 
   at(index: number): Slice {
@@ -135,15 +175,10 @@ export class Arguments {
   }
 
   private copyFrom(source: Arguments): this {
-    const { view, frameStart, frameEnd, firstSpan, count } = source;
-    const frame = Buffer.from(bufferOn(view, frameStart, frameEnd - frameStart));
-    const spans = source.spans.slice(firstSpan, firstSpan + count * Span.Words);
-    for (let span = 0; span < spans.length; span += Span.Words) spans[span + Span.Start]! -= frameStart;
-    this.view = viewOf(frame);
-    this.spans = spans;
-    this.frameStart = this.firstSpan = 0;
-    this.frameEnd = frame.length;
-    this.count = count;
+    const view = viewOf(Buffer.allocUnsafe(source.frameEnd - source.frameStart));
+    const spans = new Int32Array(source.count * Span.Words);
+    source.copyTo(view, 0, spans, 0);
+    this.pointAt(view, 0, view.byteLength, spans, 0, source.count);
     return this;
   }
 

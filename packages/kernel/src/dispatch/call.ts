@@ -1,9 +1,11 @@
 import type { Reply, Word } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
 import type { Command } from '../command/command.ts';
+import type { Flag } from '../command/declaration.ts';
 import type { ReplyError } from '../errors.ts';
 import type { Kernel } from '../kernel.ts';
 import { Arguments } from './arguments.ts';
+import type { CommandQueue, Request } from './command-queue.ts';
 
 /** The keys that a batch of requests is about to use, as hashes. */
 export class KeyHints {
@@ -54,6 +56,26 @@ export class Call<Db extends SelectedDatabase = SelectedDatabase> {
 
   get canBlock(): boolean {
     return this.parent === undefined && !this.client.isReplaying;
+  }
+
+  /** What this call would run, for a gate that judges keys or channels: itself, or for EXEC the queued requests. */
+  get requests(): Iterable<Request> {
+    return this.queue ?? [this];
+  }
+
+  /** Whether the command has the flag, or for EXEC whether any of the queued ones has. */
+  anyHas(flag: Flag): boolean {
+    return this.command.has(flag) || (this.queue?.some((command) => command.has(flag)) ?? false);
+  }
+
+  /** Whether the command has the flag, and for EXEC all of the queued ones have too. */
+  allHave(flag: Flag): boolean {
+    return this.command.has(flag) && !this.queue?.some((command) => !command.has(flag));
+  }
+
+  private get queue(): CommandQueue | undefined {
+    const { transaction } = this.client;
+    return transaction !== undefined && this.command.name === 'exec' ? transaction : undefined;
   }
 
   /** Whether anything consumes effects, for a handler that would have to work to state them. */

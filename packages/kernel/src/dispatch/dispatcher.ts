@@ -86,7 +86,8 @@ export class Dispatcher {
 
   private reject(call: Call, error: ReplyError): Verdict {
     call.command.rejectedCalls++;
-    this.executor.replyError(call, this.gates.rejected(call, error, true));
+    const reason = this.gates.rejected(call, error, true);
+    this.executor.replyError(call, call.command.declaration.rejected?.(call, reason) ?? reason);
     return HANDLED;
   }
 
