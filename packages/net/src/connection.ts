@@ -1,4 +1,4 @@
-import { writeSync } from 'node:fs';
+import { readSync, writeSync, writevSync } from 'node:fs';
 import type { Duplex } from 'node:stream';
 import { type Block, type BlockPool, viewOf } from '@cinnabar/bytes';
 
@@ -53,12 +53,21 @@ export class Connection {
 
   /** Sends the start of `block`, and returns the block to the pool when done with it. */
   send(block: Block, length: number): void {
-    // The OS reuses a closed descriptor at once, so a late write could land in any file.
     if (!this.stream.writable) return this.pool.give(block);
-    const sent = this.descriptor === NO_DESCRIPTOR || this.queuedBytes > 0 ? 0 : this.writeNow(block.bytes, length);
+    const sent = this.directly(() => writeSync(this.descriptor, block.bytes, 0, length), this.queuedBytes === 0);
     if (length - sent >= SHORTEST_LENT_REMAINDER) return this.enqueue(block.bytes.subarray(sent, length), block);
     if (sent < length) this.enqueue(Buffer.from(block.bytes.subarray(sent, length)), undefined);
     this.pool.give(block);
+  }
+
+  /** Sends what the OS takes of `parts` at once, which may be nothing, and returns how many bytes that was. */
+  trySend(parts: readonly Buffer[]): number {
+    return this.directly(() => writevSync(this.descriptor, parts), this.queuedBytes === 0);
+  }
+
+  /** Reads what has arrived, which may be nothing, into a buffer of the caller's. Only for use inside `receive`. */
+  tryRead(into: Buffer, at: number, length: number): number {
+    return this.directly(() => readSync(this.descriptor, into, at, length, null), true);
   }
 
   /** Closes once everything queued has been sent. */
@@ -70,10 +79,12 @@ export class Connection {
     this.stream.destroy();
   }
 
-  /** Returns how much the OS took. Whatever stopped it, EAGAIN or a broken peer, the stream will meet and handle. */
-  private writeNow(bytes: Buffer, length: number): number {
+  /** Returns how many bytes `transfer` moved. Whatever stopped it, EAGAIN or a broken peer, the stream will handle. */
+  private directly(transfer: () => number, isInOrder: boolean): number {
+    // The OS reuses a closed descriptor at once, so a late write could land in any file.
+    if (!isInOrder || this.descriptor === NO_DESCRIPTOR || !this.stream.writable) return 0;
     try {
-      return writeSync(this.descriptor, bytes, 0, length);
+      return transfer();
     } catch {
       return 0;
     }

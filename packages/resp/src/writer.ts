@@ -26,18 +26,26 @@ const enum Marker {
 }
 const RESP3_MARKERS = { array: Marker.Array, map: Marker.Map, set: Marker.Set, push: Marker.Push } as const;
 
+const ZERO = 0x30;
+const LF = 0x0a;
 const CRLF = 0x0a0d;
 const OK_CR = 0x0d4b4f2b;
 /** A marker, any integer and CRLF. */
 const HEADER_BYTES = INT64_MAX_DIGITS + 3;
 /** What `begin` sets aside: the header of an aggregate of under ten elements. */
 const SHORT_HEADER_BYTES = 4;
+/** From this length on, copying a bulk string costs more than a system call of its own. */
+const SHORTEST_BYPASSING_BULK = 65536;
+const LINE_END = Buffer.from('\r\n');
 
 /** A word of a command. A string holds one byte a character, and a number must be an integer. */
 export type Word = Slice | string | Int64;
 
 /** Decides where a writer's bytes go when they no longer fit. It must leave room for `bytes` more. */
 export type Grow = (writer: RespWriter, bytes: number) => void;
+
+/** Sends what it can of `parts` at once, in order, and returns how many bytes that was. */
+export type Bypass = (parts: readonly Buffer[]) => number;
 
 function growByDoubling(writer: RespWriter, bytes: number): void {
   writer.moveTo(new Block(Math.max(256, writer.length * 2, writer.length + bytes)));
@@ -52,10 +60,14 @@ export class RespWriter implements Reply {
   length = 0;
   private view = this.block.view;
   private capacity = 0;
+  /** While an aggregate's header is still to be written, nothing after it can be sent. */
+  private openMarks = 0;
   private readonly grow: Grow;
+  private readonly bypass: Bypass | undefined;
 
-  constructor(grow: Grow = growByDoubling) {
+  constructor(grow: Grow = growByDoubling, bypass?: Bypass) {
     this.grow = grow;
+    this.bypass = bypass;
   }
 
   /** What has been written, good until the next write. */
@@ -82,7 +94,7 @@ export class RespWriter implements Reply {
   ok(): void {
     const at = this.reserve(5);
     this.view.setInt32(at, OK_CR, true);
-    this.view.setUint8(at + 4, 0x0a);
+    this.view.setUint8(at + 4, LF);
     this.length = at + 5;
   }
 
@@ -100,6 +112,9 @@ export class RespWriter implements Reply {
 
   bulk(bytes: Slice): void {
     const { length } = bytes;
+    if (length >= SHORTEST_BYPASSING_BULK && this.bypass !== undefined && this.openMarks === 0) {
+      return this.bulkBypassing(bytes, this.bypass);
+    }
     const at = this.writeHeader(this.reserve(HEADER_BYTES + length), Marker.Bulk, length);
     copyBytes(bytes.view, bytes.start, this.view, at, length);
     this.endLine(at + length);
@@ -172,11 +187,13 @@ export class RespWriter implements Reply {
   begin(): number {
     const mark = this.reserve(SHORT_HEADER_BYTES);
     this.length += SHORT_HEADER_BYTES;
+    this.openMarks++;
     return mark;
   }
 
   end(mark: number, kind: Aggregate, length: number): void {
     const count = this.protocol === 2 && kind === 'map' ? length * 2 : length;
+    this.openMarks--;
     if (count > 9) this.openGap(mark, String(count).length - 1);
     if (!this.isDiscarding) this.writeHeader(mark, this.protocol === 2 ? Marker.Array : RESP3_MARKERS[kind], count);
   }
@@ -217,6 +234,20 @@ export class RespWriter implements Reply {
     return this.length;
   }
 
+  private bulkBypassing(bytes: Slice, bypass: Bypass): void {
+    this.header(Marker.Bulk, bytes.length);
+    const parts = [this.bytes, bytes.asBuffer(), LINE_END];
+    let sent = bypass(parts);
+    const [unsentHead, ...unsentRest] = parts.map((part) => {
+      const unsent = part.subarray(sent);
+      sent = Math.max(0, sent - part.length);
+      return unsent;
+    });
+    this.length = unsentHead!.copy(this.block.bytes);
+    this.reserve(unsentRest[0]!.length + LINE_END.length);
+    for (const part of unsentRest) this.length += part.copy(this.block.bytes, this.length);
+  }
+
   private openGap(at: number, bytes: number): void {
     this.reserve(bytes);
     if (this.isDiscarding) return;
@@ -229,6 +260,24 @@ export class RespWriter implements Reply {
   }
 
   private writeHeader(at: number, marker: Marker, value: Int64): number {
+    const { view } = this;
+    if (typeof value === 'number' && value >= 0 && value < 100) {
+      // Most headers are this short, and one store writes them up to the CR or beyond.
+      const small = value | 0;
+      const tens = (small / 10) | 0;
+      const units = ZERO + small - tens * 10;
+      if (tens === 0) {
+        view.setInt32(at, marker | (units << 8) | (CRLF << 16), true);
+        return at + 4;
+      }
+      view.setInt32(at, marker | ((ZERO + tens) << 8) | (units << 16) | (CRLF << 24), true);
+      view.setUint8(at + 4, LF);
+      return at + 5;
+    }
+    return this.writeLongHeader(at, marker, value);
+  }
+
+  private writeLongHeader(at: number, marker: Marker, value: Int64): number {
     const { view } = this;
     view.setUint8(at, marker);
     const end = writeInteger(view, at + 1, value);

@@ -43,8 +43,7 @@ export class ClientInput implements Receiver {
   receive(view: DataView, length: number, mayHaveMore: boolean): void {
     const { client, kernel } = this;
     if (!client.isOpen) return;
-    this.totalBytes += length;
-    kernel.clients.inputBytes += length;
+    this.count(length);
     try {
       if (length <= MOST_GATHERED_BYTES) {
         this.keep(view, 0, length);
@@ -109,8 +108,24 @@ export class ClientInput implements Receiver {
       const used = kernel.runner.run(client, view, 0, length);
       if (used < length) this.keep(view, used, length);
     }
+    if (mayHaveMore && client.source.neededBytes > this.waitingBytes) this.readLongWord();
     // Node would read on, up to 32 times, before it let anyone else in.
     if (mayHaveMore && client.commandCount !== commandCount) this.yieldTurn();
+  }
+
+  /** Reads the rest of a long word straight into the block, as far as that has room, which saves copying it. */
+  private readLongWord(): void {
+    const { connection, source } = this.client;
+    const wanted = Math.min(source.neededBytes - this.waitingBytes, this.block.capacity - this.end);
+    if (wanted < MOST_BYTES_A_TURN || this.waitingBytes + wanted > this.kernel.clients.inputLimit) return;
+    this.end += this.count(connection!.tryRead(this.block.bytes, this.end, wanted));
+    this.runWaiting();
+  }
+
+  private count(receivedBytes: number): number {
+    this.totalBytes += receivedBytes;
+    this.kernel.clients.inputBytes += receivedBytes;
+    return receivedBytes;
   }
 
   private runWaiting(): void {
@@ -150,7 +165,7 @@ export class ClientInput implements Receiver {
   private makeRoom(total: number): void {
     const { pool } = this.kernel;
     const { neededBytes } = this.client.source;
-    const roomy = neededBytes > total ? Math.min(neededBytes + MOST_BYTES_A_TURN, total * 16) : total * 2;
+    const roomy = neededBytes > total ? Math.min(neededBytes + (neededBytes >> 5), total * 16) : total * 2;
     const block = pool.take(Math.min(roomy, 2 ** 31 - 1));
     copyBytes(this.block.view, this.start, block.view, 0, this.waitingBytes);
     pool.give(this.block);

@@ -9,7 +9,10 @@ const LARGE_OUTPUT_BYTES = 60_000;
 
 /** A client's replies. It holds a block only between a first write and the flush that this write schedules. */
 export class ClientOutput {
-  readonly writer = new RespWriter((_, bytes) => this.grow(bytes));
+  readonly writer = new RespWriter(
+    (_, bytes) => this.grow(bytes),
+    (parts) => this.bypass(parts),
+  );
   totalBytes = 0;
   private readonly client: Client;
   private readonly kernel: Kernel;
@@ -75,10 +78,28 @@ export class ClientOutput {
     const { length } = writer;
     if (connection === undefined || writer.isDiscarding) return kernel.pool.give(writer.detach());
     if (length === 0) return;
-    this.totalBytes += length;
-    kernel.clients.outputBytes += length;
+    this.count(length);
     connection.send(writer.detach(), length);
     if (connection.queuedBytes > 0) this.enforceLimits(0);
+  }
+
+  /** Sends a long string straight from where it is stored, unless the reply so far may depend on effects. */
+  private bypass(parts: readonly Buffer[]): number {
+    const { connection, call, kind } = this.client;
+    const { effects, dispatcher } = this.kernel;
+    this.enforceLimits(parts[1]!.length);
+    if (connection === undefined || kind !== 'normal' || this.writer.isDiscarding) return 0;
+    if (effects.isActive) {
+      if (dispatcher.currentClient !== this.client || !call.command.has('readonly')) return 0;
+      effects.flush();
+    }
+    return this.count(connection.trySend(parts));
+  }
+
+  private count(sentBytes: number): number {
+    this.totalBytes += sentBytes;
+    this.kernel.clients.outputBytes += sentBytes;
+    return sentBytes;
   }
 
   private grow(bytes: number): void {
