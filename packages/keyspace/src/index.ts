@@ -4,7 +4,7 @@ export { KEY_EVENT_CLASSES, type KeyEvent } from './key-events.ts';
 export type { KeyTable } from './key-table.ts';
 export { Keyspace, OUT_OF_MEMORY } from './keyspace.ts';
 export { dataCommandGroup, keyspaceFeature } from './keyspace-feature.ts';
-export { LATEST_FIELD_DEADLINE, Listing, NO_DEADLINE } from './types/hash/fields.ts';
+export { LATEST_FIELD_DEADLINE, Listing, NO_DEADLINE, NO_FIELD } from './types/hash/fields.ts';
 export { HashLimits, hashParameters } from './types/hash/hash-limits.ts';
 export { type HashValue, hashType } from './types/hash/hash-value.ts';
 export { SetLimits, setParameters } from './types/set/set-limits.ts';

@@ -7,16 +7,18 @@ export class Prefetcher {
   private readonly arena: Arena;
   private readonly entries: Lookahead;
   private readonly values: Lookahead;
+  private readonly payloads: Lookahead;
 
   constructor(arena: Arena) {
     this.arena = arena;
     this.entries = new Lookahead(arena, KeyHints.CAPACITY);
     this.values = new Lookahead(arena, KeyHints.CAPACITY);
+    this.payloads = new Lookahead(arena, KeyHints.CAPACITY);
   }
 
   run(table: HashTable, { count, keyHashes, memberHashes }: KeyHints): void {
-    const { arena, entries, values } = this;
-    entries.count = values.count = 0;
+    const { arena, entries, values, payloads } = this;
+    entries.count = values.count = payloads.count = 0;
     for (let i = 0; i < count; i++) table.expect(keyHashes[i]!, entries);
     entries.resolve();
 
@@ -31,8 +33,9 @@ export class Prefetcher {
         members ??= new HashTable(arena, 0);
         if (members.header !== payload) members.open(payload);
         members.expect(memberHashes[i]!, values);
-      } else values.add(payload, 0, 0);
+      } else payloads.add(payload, 0, 0);
     }
     if (values.count > 1) values.resolve();
+    if (payloads.count > 1) payloads.touchThreeLines();
   }
 }

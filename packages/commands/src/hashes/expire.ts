@@ -35,13 +35,14 @@ export class DeadlineChange {
 
   apply(field: Slice, condition?: Condition): Outcome {
     const { hash, deadline } = this;
-    const current = hash.deadlineOf(field);
+    const place = hash.placeOf(field);
+    const current = hash.deadlineAt(place);
     if (current === undefined) return Outcome.NoField;
     if (current === NO_DEADLINE && deadline === NO_DEADLINE) return Outcome.NoDeadline;
     if (!isMet(condition, current, deadline)) return Outcome.Refused;
     this.fields.push(field);
     if (this.deletes) hash.delete(field);
-    else hash.setDeadline(field, deadline);
+    else hash.setDeadline(place, field, deadline);
     return this.deletes ? Outcome.Deleted : Outcome.Done;
   }
 
@@ -137,7 +138,7 @@ function ttlCommand(name: string, unit: TimeUnit): CommandDeclaration {
       const sinceMs = unit.isRelative ? kernel.nowMs : 0;
       reply.array(fields.length);
       for (const field of fields) {
-        const deadline = hash?.deadlineOf(field);
+        const deadline = hash?.deadlineAt(hash.placeOf(field));
         if (deadline === undefined) reply.integer(Outcome.NoField);
         else if (deadline === NO_DEADLINE) reply.integer(Outcome.NoDeadline);
         else reply.integer(Math.ceil((deadline - sinceMs) / unit.milliseconds));

@@ -1,7 +1,7 @@
 /** Commands that set and delete fields. */
 import { LONG_DOUBLE_ZERO, parseInt64, Slice } from '@cinnabar/bytes';
 import { keyAt, ReplyError, wrongArgumentCount } from '@cinnabar/kernel';
-import { dataCommandGroup, NO_DEADLINE } from '@cinnabar/keyspace';
+import { dataCommandGroup, NO_DEADLINE, NO_FIELD } from '@cinnabar/keyspace';
 import type { DataCall } from '../shared/call.ts';
 import { checkedFloatSum, checkedSum, longDoubleOf } from '../shared/counters.ts';
 import { changed, createHash, deleted, findHashForWrite } from './lookup.ts';
@@ -74,12 +74,12 @@ const hincrby = command({
     const field = args.at(2);
     const increment = args.int64(3);
     const found = findHashForWrite(call, 2);
-    const text = found?.get(field);
-    const value = text === undefined ? 0 : parseInt64(text);
+    const place = found?.placeOf(field) ?? NO_FIELD;
+    const value = place === NO_FIELD ? 0 : parseInt64(found!.valueAt(place));
     if (value === undefined) throw NOT_AN_INTEGER_FIELD;
     const sum = checkedSum(value, increment);
     const hash = found ?? createHash(call);
-    hash.setInteger(field, sum);
+    hash.setInteger(place, field, sum);
     changed(call, hash, 'hincrby');
     reply.integer(sum);
   },
@@ -104,7 +104,7 @@ const hincrbyfloat = command({
     hash.set(field, sum, true);
     changed(call, hash, 'hincrbyfloat');
     // Another server might round differently.
-    if (hash.deadlineOf(field) === NO_DEADLINE) call.propagate('HSET', key, field, sum);
+    if (hash.deadlineAt(hash.placeOf(field)) === NO_DEADLINE) call.propagate('HSET', key, field, sum);
     else call.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
     reply.bulk(sum);
   },

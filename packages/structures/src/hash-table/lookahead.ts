@@ -11,6 +11,7 @@ import { HASH, RECORD } from './page.ts';
 
 /** A second load this far in reaches the next cache line, if a small record or a short probe runs into it. */
 const SECOND_WORD = 9;
+const WORDS_A_LINE = 16;
 
 export class Lookahead {
   count = 0;
@@ -41,6 +42,18 @@ export class Lookahead {
     this.touch();
     this.probe();
     this.touch();
+  }
+
+  /** In place of `resolve`, for pointers that are not lookups: enough of each for a listpack of a few elements. */
+  touchThreeLines(): void {
+    const { arena, pointers, count } = this;
+    let sum = 0;
+    for (let i = 0; i < count; i++) {
+      const words = arena.wordsOf(pointers[i]!);
+      const at = wordIndexOf(pointers[i]!);
+      sum ^= words[at]! ^ words[at + WORDS_A_LINE]! ^ words[at + 2 * WORDS_A_LINE]!;
+    }
+    this.checksum = sum & 1;
   }
 
   private touch(): void {

@@ -81,15 +81,22 @@ export class HashValue implements Value {
   /** Good until the next call to this cursor. */
   get(field: Slice): Slice | undefined {
     const { fields } = this;
-    const place = fields.find(field);
-    return place === NO_FIELD || this.isOverdueAt(fields, place) ? undefined : fields.valueAt(place);
+    const place = this.placeAmong(fields, field);
+    return place === NO_FIELD ? undefined : fields.valueAt(place);
   }
 
-  /** Undefined if there is no such field, and NO_DEADLINE if it does not expire. */
-  deadlineOf(field: Slice): number | undefined {
-    const { fields } = this;
-    const place = fields.find(field);
-    return place === NO_FIELD || this.isOverdueAt(fields, place) ? undefined : fields.deadlineAt(place);
+  /** NO_FIELD if there is no such field. A place spares a second search, and is good until the hash changes. */
+  placeOf(field: Slice): number {
+    return this.placeAmong(this.fields, field);
+  }
+
+  valueAt(place: number): Slice {
+    return this.fields.valueAt(place);
+  }
+
+  /** Undefined for NO_FIELD, and NO_DEADLINE if the field does not expire. */
+  deadlineAt(place: number): number | undefined {
+    return place === NO_FIELD ? undefined : this.fields.deadlineAt(place);
   }
 
   isOverdue(field: Slice): boolean {
@@ -105,22 +112,17 @@ export class HashValue implements Value {
 
   /** Returns whether the field is new. */
   set(field: Slice, value: Slice, keepsDeadline = false): boolean {
-    if (!this.isIndexed && !this.canPack(field, value)) this.convertToTable();
     const { fields } = this;
     const place = fields.find(field);
-    if (place !== NO_FIELD) {
-      fields.replace(place, field, value, keepsDeadline);
-      return false;
-    }
-    fields.add(field, value);
-    this.prepareFor(fields.size);
-    return true;
+    this.setAt(fields, place, field, value, keepsDeadline);
+    return place === NO_FIELD;
   }
 
-  /** Keeps the field's deadline. */
-  setInteger(field: Slice, value: Int64): void {
+  /** Keeps the field's deadline. `place` may be NO_FIELD. */
+  setInteger(place: number, field: Slice, value: Int64): void {
     const { digits } = this;
-    this.set(field, digits.set(digits.view, digits.start, writeInteger(digits.view, 0, value)), true);
+    digits.set(digits.view, 0, writeInteger(digits.view, 0, value));
+    this.setAt(this.fields, place, field, digits, true);
   }
 
   /** Returns whether the field was there. */
@@ -145,11 +147,9 @@ export class HashValue implements Value {
     timed.create();
   }
 
-  /** The field must be there. */
-  setDeadline(field: Slice, deadline: number): void {
-    this.allowDeadlines();
-    const { fields } = this;
-    fields.setDeadline(fields.find(field), field, deadline);
+  /** `allowDeadlines` must have come first. */
+  setDeadline(place: number, field: Slice, deadline: number): void {
+    this.fields.setDeadline(place, field, deadline);
   }
 
   /** Must follow the changes of a command, since any of them may have set or dropped the earliest deadline. */
@@ -211,7 +211,7 @@ export class HashValue implements Value {
   }
 
   replyValue(reply: Reply, place: number): void {
-    reply.bulk(this.fields.valueAt(place));
+    reply.bulk(this.valueAt(place));
   }
 
   initialize(): void {
@@ -247,16 +247,32 @@ export class HashValue implements Value {
     return 0;
   }
 
+  private placeAmong(fields: Fields, field: Slice): number {
+    const place = fields.find(field);
+    return place !== NO_FIELD && fields.hasTimedState && this.isOverdueAt(fields, place) ? NO_FIELD : place;
+  }
+
+  private setAt(fields: Fields, place: number, field: Slice, value: Slice, keepsDeadline: boolean): void {
+    if (fields instanceof PackedFields && !this.canPack(fields, field, value)) {
+      this.convertToTable();
+      this.set(field, value, keepsDeadline);
+    } else if (place !== NO_FIELD) fields.replace(place, field, value, keepsDeadline);
+    else {
+      fields.add(field, value);
+      this.prepareFor(fields.size);
+    }
+  }
+
   private isOverdueAt(fields: Fields, place: number): boolean {
-    if (!fields.hasTimedState || !this.hasOverdue) return false;
+    if (!this.hasOverdue) return false;
     const deadline = fields.deadlineAt(place);
     return deadline !== NO_DEADLINE && deadline < this.ref.keyspace.kernel.nowMs;
   }
 
-  private canPack(field: Slice, value: Slice): boolean {
+  private canPack({ pack }: PackedFields, field: Slice, value: Slice): boolean {
     const { listpackValue } = this.limits;
     if (field.length > listpackValue || value.length > listpackValue) return false;
-    return this.packed.pack.bytes + field.length + value.length <= MOST_LISTPACK_BYTES;
+    return pack.bytes + field.length + value.length <= MOST_LISTPACK_BYTES;
   }
 
   private convertToTable(): void {

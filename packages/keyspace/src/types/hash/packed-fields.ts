@@ -4,7 +4,7 @@
  */
 import type { Slice } from '@cinnabar/bytes';
 import type { Reply } from '@cinnabar/resp';
-import { FIRST_ELEMENT, Listpack, NO_ELEMENT, NULL, type Pointer } from '@cinnabar/structures';
+import { FIRST_ELEMENT, integerAt, Listpack, NO_ELEMENT, NULL, type Pointer } from '@cinnabar/structures';
 import type { ValueRef } from '../../value.ts';
 import { type Fields, Listing, NO_DEADLINE, NO_FIELD } from './fields.ts';
 
@@ -69,14 +69,15 @@ export class PackedFields implements Fields {
   }
 
   deadlineAt(place: number): number {
-    return this.hasTimedState ? Number(this.pack.readInteger(this.pack.skip(place, 2))) : NO_DEADLINE;
+    return this.hasTimedState ? this.readDeadline(this.pack.skip(place, 2)) : NO_DEADLINE;
   }
 
   earliestDeadline(): number {
     const { pack } = this;
     let earliest = Number.POSITIVE_INFINITY;
-    for (let at = FIRST_ELEMENT, { end } = pack; at < end; at = pack.skip(at, this.stride)) {
-      const deadline = this.deadlineAt(at);
+    for (let at = FIRST_ELEMENT, { end } = pack; at < end && this.hasTimedState; at = pack.next(at)) {
+      at = pack.skip(at, 2);
+      const deadline = this.readDeadline(at);
       if (deadline !== NO_DEADLINE && deadline < earliest) earliest = deadline;
     }
     return earliest;
@@ -144,6 +145,10 @@ export class PackedFields implements Fields {
         left--;
       }
     }
+  }
+
+  private readDeadline(at: number): number {
+    return integerAt(this.pack.view, this.pack.start + at) as number;
   }
 
   private noteMove(): void {
