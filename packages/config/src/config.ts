@@ -33,6 +33,7 @@ export class Config {
 
   readonly #values: Values = new Map();
   readonly #byName = new Map<string, Parameter<unknown>>();
+  readonly #sources = new Map<Parameter<unknown>, () => unknown>();
   readonly #watchers: Watcher[] = [];
 
   constructor(parameters: readonly Parameter<unknown>[]) {
@@ -57,7 +58,13 @@ export class Config {
   /** Costs a map lookup. A hot path keeps its own copy of the value, with `watch`. */
   get<T>(parameter: Parameter<T>): T {
     if (!this.#values.has(parameter)) throw new Error(`The parameter ${parameter.name} is not registered`);
-    return this.#values.get(parameter) as T;
+    const source = this.#sources.get(parameter);
+    return (source ? source() : this.#values.get(parameter)) as T;
+  }
+
+  /** From now on `source` gives the value: for a `fileOnly` setting that mirrors a feature's state, such as its users. */
+  derive<T>(parameter: Parameter<T>, source: () => NoInfer<T>): void {
+    this.#sources.set(parameter, source);
   }
 
   /** Makes a path absolute, taking a relative one to be inside `dir`. */

@@ -1,3 +1,5 @@
+import { aclCommands } from './acl/commands.ts';
+import { aclParameters } from './acl/parameters.ts';
 import { clientCommands } from './commands/client.ts';
 import { commandCommands } from './commands/command.ts';
 import { configCommands } from './commands/config.ts';
@@ -17,7 +19,8 @@ export const kernelFeature: Feature = {
     ...serverCommands,
     ...configCommands,
     ...debugCommands,
+    ...aclCommands,
   ],
-  parameters: kernelParameters,
+  parameters: [...kernelParameters, ...aclParameters],
   install: installKernelInfo,
 };

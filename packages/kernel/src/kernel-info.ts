@@ -101,6 +101,7 @@ export function installKernelInfo(kernel: Kernel): void {
     total_error_replies: executor.errorCount,
     client_query_buffer_limit_disconnections: traffic.inputLimitDrops,
     client_output_buffer_limit_disconnections: traffic.outputLimitDrops,
+    ...kernel.acl.log.statistics,
   }));
 
   kernel.statisticsReset.add(() => {

@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { BlockPool } from '@cinnabar/bytes';
 import type { Config, Parameter } from '@cinnabar/config';
+import { Acl } from './acl/acl.ts';
+import { renameCommand } from './acl/parameters.ts';
 import { Background } from './background.ts';
-import { Authentication } from './clients/authentication.ts';
 import { Clients } from './clients/clients.ts';
 import { Listeners } from './clients/listeners.ts';
 import { type Clock, systemClock } from './clock.ts';
@@ -70,7 +71,7 @@ export class Kernel {
   readonly listeners = new Listeners(this);
   readonly commands: CommandTable;
   readonly clients: Clients;
-  readonly authentication: Authentication;
+  readonly acl: Acl;
 
   private readonly services = new Map<unknown, unknown>();
   private readonly timers = new Set<() => void>();
@@ -82,8 +83,9 @@ export class Kernel {
     this.log = log;
     this.nowMs = this.startedMs = this.lastSecondMs = clock.now();
     this.commands = new CommandTable(features.flatMap((feature) => feature.commands ?? []));
+    for (const [from, to] of config.get(renameCommand)) this.commands.rename(from, to);
     this.clients = new Clients(this);
-    this.authentication = new Authentication(this);
+    this.acl = new Acl(this);
     this.lifecycle.starting.add(() => this.scheduleTick());
     this.lifecycle.stopping.add(() => this.cancelTimers());
     for (const feature of features) feature.install?.(this);

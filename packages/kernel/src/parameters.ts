@@ -71,8 +71,6 @@ export const protectedMode = parameter.boolean({
   summary: 'Refuses clients on other machines while the default user has no password.',
 });
 
-export const requirepass = parameter.secret({ name: 'requirepass', summary: "The default user's password." });
-
 export const hz = parameter.integer({
   name: 'hz',
   default: 10,
@@ -120,7 +118,6 @@ export const kernelParameters: readonly Parameter<unknown>[] = [
   timeout,
   maxclients,
   protectedMode,
-  requirepass,
   hz,
   protoMaxBulkLen,
   clientQueryBufferLimit,

@@ -1,5 +1,6 @@
 import type { Connection } from '@cinnabar/net';
 import { RequestSource } from '@cinnabar/resp';
+import type { User } from '../acl/users.ts';
 import type { BlockedCall } from '../dispatch/blocked-call.ts';
 import { Call, type SelectedDatabase } from '../dispatch/call.ts';
 import type { CommandQueue } from '../dispatch/command-queue.ts';
@@ -37,7 +38,8 @@ export class Client {
   isReplaying = false;
   /** `timeout` does not close it, as when it only listens. */
   mayIdle = false;
-  userName = 'default';
+  /** Undefined for a client that ACL does not apply to, such as a master's link. */
+  user: User | undefined;
   name = '';
   libraryName = '';
   libraryVersion = '';

@@ -62,15 +62,18 @@ export class Clients {
   }
 
   /** Serves a new connection, or tells it why not. */
-  accept(connection: Connection): void {
+  accept(connection: Connection): Client {
     const client = this.create(connection);
     client.source.longestBulk = this.longestBulk;
-    this.kernel.authentication.logOut(client);
+    this.kernel.acl.logOut(client);
     const refusal = this.refusalOf(client);
-    if (refusal === undefined) return void this.acceptedCount++;
-    this.refusedCount++;
-    client.output.writer.error(refusal);
-    client.closeAfterReply();
+    if (refusal === undefined) this.acceptedCount++;
+    else {
+      this.refusedCount++;
+      client.output.writer.error(refusal);
+      client.closeAfterReply();
+    }
+    return client;
   }
 
   /** A client that needs no login and has no limit on its requests. Without a connection it is not listed. */
@@ -86,9 +89,9 @@ export class Clients {
   }
 
   private refusalOf(client: Client): string | undefined {
-    const { config, authentication } = this.kernel;
+    const { config, acl } = this.kernel;
     if (this.connected.size > config.get(maxclients)) return TOO_MANY_CLIENTS;
-    if (!client.isLocal && config.get(protectedMode) && !authentication.users.isPasswordRequired())
+    if (!client.isLocal && config.get(protectedMode) && acl.users.default.profile.acceptsAnyPassword)
       return PROTECTED_MODE;
     return undefined;
   }

@@ -37,7 +37,7 @@ export function describeClient(client: Client): string {
     'tot-mem': input.capacity + bufferBytes + queuedBytes,
     events: queuedBytes > 0 ? 'rw' : 'r',
     cmd: call.command?.name ?? 'NULL',
-    user: client.userName,
+    user: client.user?.name ?? '(superuser)',
     redir: -1,
     resp: output.writer.protocol,
     'lib-name': client.libraryName,

@@ -65,7 +65,7 @@ export class Listeners {
     if (config.get(unixsocket) === '') return;
     const path = config.resolvePath(config.get(unixsocket));
     const endpoints = { remote: `${path}:0`, local: `${path}:0`, remoteIp: undefined, isUnixSocket: true };
-    const accept = (socket: Socket): void => clients.accept(this.acceptor.adopt(socket, endpoints));
+    const accept = (socket: Socket): void => void clients.accept(this.acceptor.adopt(socket, endpoints));
     try {
       this.unix = await Listener.onPath(path, config.get(unixsocketperm), config.get(tcpBacklog), accept);
     } catch (error) {

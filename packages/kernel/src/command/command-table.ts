@@ -1,4 +1,5 @@
 import { NameTable } from '@cinnabar/bytes';
+import { ConfigError } from '@cinnabar/config';
 import type { Arguments } from '../dispatch/arguments.ts';
 import type { Call } from '../dispatch/call.ts';
 import { Command } from './command.ts';
@@ -9,6 +10,8 @@ import { formatSyntax } from './syntax.ts';
 export class CommandTable {
   /** The top-level commands, by the name that clients call. */
   readonly byName = new Map<string, Command>();
+  /** The same and those that `rename-command` removed, by the names that they were declared with. */
+  private readonly byDeclaredName = new Map<string, Command>();
   private names = new NameTable<Command>([]);
 
   constructor(declarations: readonly CommandDeclaration[]) {
@@ -22,10 +25,10 @@ export class CommandTable {
       const [name, subcommandName] = command.name.split('|') as [string, string?];
       if (subcommandName !== undefined) newSubcommands.set(name, [...(newSubcommands.get(name) ?? []), command]);
       else if (this.byName.has(name)) throw new Error(`Two commands are named ${name}`);
-      else this.byName.set(name, command);
+      else for (const index of [this.byName, this.byDeclaredName]) index.set(name, command);
     }
     for (const [name, subcommands] of newSubcommands) {
-      const container = this.byName.get(name);
+      const container = this.byDeclaredName.get(name);
       if (container === undefined) throw new Error(`${subcommands[0]!.name} has no container`);
       const earlier = container.subcommands.length > 0 ? container.subcommands : [new Command(helpFor(container))];
       container.setSubcommands([...earlier, ...subcommands]);
@@ -33,9 +36,19 @@ export class CommandTable {
     this.reindex();
   }
 
-  /** Call after changing `byName`. */
-  reindex(): void {
-    this.names = new NameTable(this.byName);
+  /** `rename-command`. With an empty `to`, clients cannot call it at all. */
+  rename(from: string, to: string): void {
+    const command = this.byName.get(from.toLowerCase());
+    const name = to.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+    if (command === undefined) throw new ConfigError(`No such command in rename-command: ${from}`);
+    this.byName.delete(from.toLowerCase());
+    // Another command's declared name would be ambiguous in a log or in a master's stream.
+    if ((this.byName.get(name) ?? this.byDeclaredName.get(name) ?? command) !== command) {
+      throw new ConfigError(`Target command name already exists in rename-command: ${from}`);
+    }
+    if (name !== '') this.byName.set(name, command);
+    for (const renamed of [command, ...command.subcommands]) runUnderName(renamed, command.name);
+    this.reindex();
   }
 
   /** The command, or the subcommand, that `args` calls. */
@@ -44,12 +57,23 @@ export class CommandTable {
     return command?.isContainer && args.count > 1 ? command.findSubcommand(args) : command;
   }
 
+  /** Like `resolve`, whatever has been renamed. */
+  resolveDeclared(args: Arguments): Command | undefined {
+    const command = this.byDeclaredName.get(args.excerpt(0).toLowerCase());
+    return command?.isContainer && args.count > 1 ? command.findSubcommand(args) : command;
+  }
+
   /** Finds `name` or `container|name`, in any letter case. */
-  find(fullName: string): Command | undefined {
+  find(fullName: string, byName = this.byName): Command | undefined {
     const [name, ...rest] = fullName.toLowerCase().split('|');
-    const command = this.byName.get(name!);
+    const command = byName.get(name!);
     if (rest.length === 0) return command;
     return command?.isContainer ? command.subcommands.find(({ ownName }) => ownName === rest.join('|')) : undefined;
+  }
+
+  /** Like `find`, whatever has been renamed. */
+  findDeclared(fullName: string): Command | undefined {
+    return this.find(fullName, this.byDeclaredName);
   }
 
   /** Every command, each followed by its subcommands. */
@@ -59,6 +83,19 @@ export class CommandTable {
       ...(command.isContainer ? command.subcommands : []),
     ]);
   }
+
+  private reindex(): void {
+    this.names = new NameTable(this.byName);
+  }
+}
+
+/** Puts the declared name back into each request, so that what enters the effect stream runs on any server. */
+function runUnderName(command: Command, name: string): void {
+  const { run } = command;
+  command.run = (call) => {
+    call.args.rename(name);
+    return run(call);
+  };
 }
 
 function helpFor(container: Command): CommandDeclaration {

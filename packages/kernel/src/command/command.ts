@@ -24,7 +24,7 @@ const IMPLIED_CATEGORIES: Partial<Record<Flag, readonly Category[]>> = {
 export class Command {
   readonly declaration: CommandDeclaration;
   readonly name: string;
-  readonly run: (call: Call) => Ending;
+  run: (call: Call) => Ending;
   readonly arity: number;
   readonly isWrite: boolean;
   /** The keys at fixed places, or zeros. A negative `lastKey` counts from the end. */

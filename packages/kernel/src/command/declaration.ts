@@ -107,6 +107,8 @@ export interface CommandDeclaration<Db extends SelectedDatabase = SelectedDataba
   findKeys?(args: Arguments): KeyUse[] | undefined;
   /** Which arguments name channels that the user must be allowed: the first, all, or all as patterns. */
   readonly channels?: 'first' | 'all' | 'patterns';
+  /** The places of passwords among the arguments, which may be malformed. See secrets.ts. */
+  findSecrets?(call: Call): number[];
   /** The argument that names a member of the first key's value, so that a pipeline can fetch it ahead. */
   readonly memberAt?: number;
   /** Takes constant time for a short request, though Redis does not flag it `fast`: its duration is only sampled. */

@@ -119,8 +119,8 @@ function killFilter({ args, kernel, client: caller }: Call, name: string | undef
       return (client) => client.kind === kind;
     }
     case 'user':
-      if (!kernel.authentication.users.has(text)) throw new ReplyError(`ERR No such user '${text}'`);
-      return (client) => client.userName === text;
+      if (!kernel.acl.users.find(text)) throw new ReplyError(`ERR No such user '${text}'`);
+      return (client) => client.user?.name === text;
     case 'addr':
       return (client) => client.connection?.endpoints.remote === text;
     case 'laddr':

@@ -144,7 +144,7 @@ const list = command({
 });
 
 function replyKeys({ args, kernel, reply }: Call, describeKey: (key: Slice, use: KeyUse) => ReplyValue): void {
-  const inner = Arguments.of(Array.from({ length: args.count - 2 }, (_, i) => args.at(i + 2)));
+  const inner = Arguments.of(args.slices(2));
   const target = kernel.commands.resolve(inner);
   if (target === undefined) throw new ReplyError('ERR Invalid command specified');
   if (!target.declaration.keys?.some(({ flags }) => !flags.includes('not_key'))) {

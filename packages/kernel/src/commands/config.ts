@@ -34,6 +34,16 @@ const get = command({
   },
 });
 
+/** The word after a sensitive setting's name, and the value of an unknown one, which may be a misspelt `requirepass`. */
+function findSecretValues({ args, kernel }: Call): number[] {
+  const secrets: number[] = [];
+  for (let at = 2; at < args.count; at++) {
+    const named = kernel.config.find(args.excerpt(at));
+    if (named === undefined ? at % 2 === 0 : named.sensitive) secrets.push(at + 1);
+  }
+  return secrets;
+}
+
 const set = command({
   name: 'config|set',
   summary: 'Changes settings: all of them, or none.',
@@ -41,6 +51,7 @@ const set = command({
   arity: -4,
   flags: FLAGS,
   tips: ON_ALL_NODES,
+  findSecrets: findSecretValues,
   run({ args, client, kernel: { config }, reply }) {
     if (args.count % 2 !== 0) throw SYNTAX_ERROR;
     const pairs: [string, string][] = [];

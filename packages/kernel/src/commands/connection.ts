@@ -1,7 +1,9 @@
 /** Greeting, logging in and leaving. */
 import { writeValue } from '@cinnabar/resp';
+import { DEFAULT_USER } from '../acl/users.ts';
 import type { Client } from '../clients/client.ts';
 import { commandGroup, type Flag } from '../command/declaration.ts';
+import { secretsAfter, secretsFrom } from '../command/secrets.ts';
 import type { Call } from '../dispatch/call.ts';
 import { ReplyError, SYNTAX_ERROR, wrongArgumentCount } from '../errors.ts';
 import { REDIS_VERSION } from '../version.ts';
@@ -60,12 +62,13 @@ const auth = command({
   syntax: '[username] password',
   arity: -2,
   flags: ALWAYS_ALLOWED,
+  findSecrets: secretsFrom(1),
   run(call) {
     const { args, reply } = call;
-    const { authentication } = call.kernel;
+    const { acl } = call.kernel;
     if (args.count > 3) throw SYNTAX_ERROR;
-    if (args.count === 2 && !authentication.users.isPasswordRequired()) throw NO_PASSWORD_CONFIGURED;
-    authentication.logIn(call, args.count === 3 ? args.text(1) : 'default', args.at(args.count - 1));
+    if (args.count === 2 && acl.users.default.profile.acceptsAnyPassword) throw NO_PASSWORD_CONFIGURED;
+    acl.logIn(call, args.count === 3 ? args.text(1) : DEFAULT_USER, args.at(args.count - 1));
     reply.ok();
   },
 });
@@ -76,6 +79,7 @@ const hello = command({
   syntax: '[protover:integer [AUTH username password] [SETNAME clientname]]',
   arity: -1,
   flags: ALWAYS_ALLOWED,
+  findSecrets: secretsAfter({ auth: 2 }),
   run(call) {
     const { args, client, kernel } = call;
     const version = args.count > 1 ? args.integer(1, BAD_VERSION) : client.output.writer.protocol;
@@ -89,8 +93,8 @@ const hello = command({
       } else if (args.is(i, 'setname') && i + 1 < args.count) name = printableWord(call, ++i, 'Client names');
       else throw new ReplyError(`ERR Syntax error in HELLO option '${args.excerpt(i)}'`);
     }
-    if (userAt !== 0) kernel.authentication.logIn(call, args.text(userAt), args.at(userAt + 1));
-    if (kernel.authentication.mustLogIn(client)) throw HELLO_NEEDS_AUTH;
+    if (userAt !== 0) kernel.acl.logIn(call, args.text(userAt), args.at(userAt + 1));
+    if (kernel.acl.mustLogIn(client)) throw HELLO_NEEDS_AUTH;
     client.name = name;
     client.output.writer.protocol = version;
     describeServer(call);
@@ -138,7 +142,7 @@ function resetSession(client: Client): void {
     throw new ReplyError('ERR can only reset normal client connections');
   }
   kernel.clients.released.emit(client);
-  kernel.authentication.logOut(client);
+  kernel.acl.logOut(client);
   client.db = kernel.firstDatabase;
   client.output.writer.protocol = 2;
   client.name = '';

@@ -37,7 +37,7 @@ export class Arguments {
   frameEnd = 0;
   private spans: Int32Array = NO_SPANS;
   private firstSpan = 0;
-  private readonly slices: Slice[] = [];
+  private readonly reused: Slice[] = [];
 
   /** For a command that comes from code rather than from a socket. */
   static of(words: readonly Word[]): Arguments {
@@ -92,7 +92,7 @@ export class Arguments {
   at(index: number): Slice {
     const { spans } = this;
     const span = this.spanAt(index);
-    const slice = index < this.slices.length ? this.slices[index]! : this.newSlice(index);
+    const slice = index < this.reused.length ? this.reused[index]! : this.newSlice(index);
     slice.view = this.view;
     slice.start = spans[span + Span.Start]!;
     slice.length = spans[span + Span.Length]!;
@@ -110,6 +110,11 @@ export class Arguments {
   /** The words from `first` on, as text. */
   texts(first: number): string[] {
     return Array.from({ length: this.count - first }, (_, i) => this.text(first + i));
+  }
+
+  /** The words from `first` on. */
+  slices(first: number): Slice[] {
+    return Array.from({ length: this.count - first }, (_, i) => this.at(first + i));
   }
 
   /** The start of a word, for quoting in an error. As in Redis, it ends at a zero byte. */
@@ -167,11 +172,16 @@ export class Arguments {
     this.copyFrom(this);
   }
 
+  /** Replaces the command's name, in a copy of the request. */
+  rename(name: string): void {
+    this.copyFrom(Arguments.of([name, ...this.slices(1)]));
+  }
+
   /** Lets go of the request's memory. */
   release(): void {
     this.view = NO_BYTES;
     this.spans = NO_SPANS;
-    for (const slice of this.slices) slice.view = NO_BYTES;
+    for (const slice of this.reused) slice.view = NO_BYTES;
   }
 
   private copyFrom(source: Arguments): this {
@@ -188,7 +198,7 @@ export class Arguments {
 
   private newSlice(index: number): Slice {
     if (index >= REUSED_SLICES) return new Slice();
-    while (this.slices.length <= index) this.slices.push(new Slice());
-    return this.slices[index]!;
+    while (this.reused.length <= index) this.reused.push(new Slice());
+    return this.reused[index]!;
   }
 }

@@ -66,7 +66,7 @@ export class Dispatcher {
 
   /** Undefined if the handler may run. A rejection has been replied. */
   admit(call: Call, command: Command | undefined): Verdict {
-    if (command === undefined) return this.rejectUnknown(call);
+    if (command === undefined) return this.admitUnknown(call);
     call.command = command;
     if (!command.accepts(call.args.count)) return this.reject(call, wrongArgumentCount(command.name));
     if (this.gates.maskFor(call) === 0) return undefined;
@@ -89,6 +89,12 @@ export class Dispatcher {
     const reason = this.gates.rejected(call, error, true);
     this.executor.replyError(call, call.command.declaration.rejected?.(call, reason) ?? reason);
     return HANDLED;
+  }
+
+  /** A log or a master calls commands by their declared names, whatever `rename-command` has done here. */
+  private admitUnknown(call: Call): Verdict {
+    const declared = call.client.isReplaying ? this.kernel.commands.resolveDeclared(call.args) : undefined;
+    return declared === undefined ? this.rejectUnknown(call) : this.admit(call, declared);
   }
 
   private rejectUnknown(call: Call): Verdict {

@@ -3,7 +3,6 @@
  * takes its file's declarations into its own package, and removes the file and its line here.
  */
 import type { Parameter } from '@cinnabar/config';
-import { aclParameters } from './acl.ts';
 import { clusterParameters } from './cluster.ts';
 import { encodingParameters } from './encodings.ts';
 import { evictionParameters } from './eviction.ts';
@@ -15,7 +14,6 @@ import { scriptingParameters } from './scripting.ts';
 import { tlsParameters } from './tls.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
-  ...aclParameters,
   ...clusterParameters,
   ...encodingParameters,
   ...evictionParameters,
