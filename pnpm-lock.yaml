@@ -116,6 +116,12 @@ importers:
         specifier: workspace:*
         version: link:../structures
 
+  packages/lua:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+
   packages/net:
     dependencies:
       '@cinnabar/bytes':

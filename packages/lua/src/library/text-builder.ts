@@ -1,0 +1,23 @@
+import type { MemoryGuard } from '../memory.ts';
+
+/** What V8 takes to link one more piece into a string. */
+const LINK_BYTES = 32;
+
+/** Builds a string whose size a script controls. */
+export class TextBuilder {
+  readonly #memory: MemoryGuard;
+  #text = '';
+
+  constructor(memory: MemoryGuard) {
+    this.#memory = memory;
+  }
+
+  add(piece: string): void {
+    this.#memory.reserve(LINK_BYTES);
+    this.#text += piece;
+  }
+
+  finish(): string {
+    return this.#memory.settle(this.#text);
+  }
+}

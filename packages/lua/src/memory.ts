@@ -1,0 +1,72 @@
+/**
+ * Keeps a runaway script from exhausting the V8 heap, which would end the process.
+ *
+ * Nothing counts each allocation. The heap is measured now and then: as the script runs, and after every few megabytes
+ * of the strings and tables that are made in bulk.
+ */
+import { constants } from 'node:buffer';
+import { getHeapStatistics, setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
+import { LuaError, NO_MEMORY_MESSAGE } from './errors.ts';
+
+const BYTES_BETWEEN_CHECKS = 8 * 2 ** 20;
+/** A script that holds nearly all it may would otherwise force a full collection at every check. */
+const SHARE_AFTER_COLLECTION = 0.8;
+/** Shorter strings are not counted: a script cannot make many before it runs out of fuel and the heap is measured. */
+export const LONGEST_LAZY_STRING = 1024;
+/** A table's object and its first few slots. */
+export const TABLE_BYTES = 200;
+
+export class MemoryGuard {
+  /** How much the heap may grow during one run. It may never pass half of V8's own limit. */
+  readonly #growthLimit: number;
+  #credit = BYTES_BETWEEN_CHECKS;
+  /** The size of the heap at this run's first check; 0 until then. */
+  #baseline = 0;
+
+  constructor(growthLimit: number) {
+    this.#growthLimit = growthLimit;
+  }
+
+  beginRun(): void {
+    this.#baseline = 0;
+  }
+
+  /** To be called before making something of this size. */
+  reserve(bytes: number): void {
+    this.#credit -= bytes;
+    if (this.#credit < 0) this.check(bytes);
+  }
+
+  /** Counts a string that was just made of pieces, and gives it its memory now, where V8 would wait until it is read. */
+  settle(text: string): string {
+    if (text.length <= LONGEST_LAZY_STRING) return text;
+    this.reserve(text.length);
+    // Reading a character joins the pieces; using what was read keeps the optimiser from dropping that.
+    this.#credit -= text.charCodeAt(0);
+    return text;
+  }
+
+  check(comingBytes: number): void {
+    this.#credit = BYTES_BETWEEN_CHECKS;
+    if (comingBytes > constants.MAX_STRING_LENGTH) throw new LuaError(NO_MEMORY_MESSAGE);
+    const { used_heap_size: used, heap_size_limit: heapLimit } = getHeapStatistics();
+    if (this.#baseline === 0 || used < this.#baseline) this.#baseline = used;
+    const allowance = Math.min(this.#growthLimit, heapLimit / 2 - this.#baseline);
+    if (used - this.#baseline + comingBytes <= allowance) return;
+
+    setFlagsFromString('--expose-gc');
+    runInNewContext('gc()');
+    const live = usedHeapBytes();
+    this.#baseline = Math.min(this.#baseline, live);
+    const ceiling = Math.min(
+      this.#baseline + this.#growthLimit * SHARE_AFTER_COLLECTION,
+      (heapLimit / 2) * SHARE_AFTER_COLLECTION,
+    );
+    if (live + comingBytes > ceiling) throw new LuaError(NO_MEMORY_MESSAGE);
+  }
+}
+
+export function usedHeapBytes(): number {
+  return getHeapStatistics().used_heap_size;
+}
