@@ -128,6 +128,51 @@ importers:
         specifier: workspace:*
         version: link:../bytes
 
+  packages/persistence:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@cinnabar/keyspace':
+        specifier: workspace:*
+        version: link:../keyspace
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../net
+      '@cinnabar/rdb':
+        specifier: workspace:*
+        version: link:../rdb
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
+
+  packages/rdb:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@cinnabar/keyspace':
+        specifier: workspace:*
+        version: link:../keyspace
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
+
   packages/resp:
     dependencies:
       '@cinnabar/bytes':
@@ -154,6 +199,9 @@ importers:
       '@cinnabar/net':
         specifier: workspace:*
         version: link:../net
+      '@cinnabar/persistence':
+        specifier: workspace:*
+        version: link:../persistence
       '@cinnabar/resp':
         specifier: workspace:*
         version: link:../resp

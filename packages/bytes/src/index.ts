@@ -5,6 +5,7 @@ export { Glob, matchesGlob } from './glob.ts';
 export { hashBytes, hashOf } from './hash.ts';
 export * from './integers.ts';
 export { formatLongDoubleSum, LONG_DOUBLE_ZERO, type LongDouble, parseLongDouble } from './long-double.ts';
+export { decompressLzf, LZF_GREATEST_RATIO, LzfCompressor } from './lzf.ts';
 export { NameTable } from './name-table.ts';
 export { formatExponent, formatFixed, formatGeneral } from './printf.ts';
 export { quote, splitArguments } from './quoting.ts';

@@ -30,6 +30,10 @@ export class Access {
     return (this.now - stampOf(this.arena, entry)) & STAMP_MASK;
   }
 
+  setIdleSeconds(entry: Pointer, seconds: number): void {
+    setStamp(this.arena, entry, (this.now - Math.min(seconds, STAMP_MASK)) & STAMP_MASK);
+  }
+
   private readClock(): void {
     this.now = (this.kernel.nowMs / 1000) & STAMP_MASK;
   }

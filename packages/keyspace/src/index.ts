@@ -9,4 +9,6 @@ export { HashLimits, hashParameters } from './types/hash/hash-limits.ts';
 export { type HashValue, hashType } from './types/hash/hash-value.ts';
 export { SetLimits, setParameters } from './types/set/set-limits.ts';
 export { type SetValue, setType } from './types/set/set-value.ts';
+export { finish, type Remainder } from './snapshot/remainder.ts';
+export { stringOf } from './string-value.ts';
 export type { Value, ValueRef, ValueType } from './value.ts';

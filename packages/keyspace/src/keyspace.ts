@@ -11,6 +11,7 @@ import type { KeyEvent } from './key-events.ts';
 import { KeyTable } from './key-table.ts';
 import { Prefetcher } from './prefetcher.ts';
 import { Reclaimer } from './reclaimer.ts';
+import { UnfinishedValues } from './snapshot/unfinished-values.ts';
 import { stringType } from './string-value.ts';
 import { Values } from './values.ts';
 
@@ -41,6 +42,7 @@ export class Keyspace {
   readonly prefetcher: Prefetcher;
   readonly compactor: Compactor;
   readonly databases: readonly Database[];
+  readonly unfinishedValues = new UnfinishedValues();
 
   /** A key's value or deadline has changed, or it has gone. A listener must not change any key. */
   readonly keyModified = new Hook<Database, Slice>();

@@ -5,6 +5,7 @@ import { type Arena, NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from './database.ts';
 import { setKind, setPayload, type Type, toKind } from './entry.ts';
 import type { Keyspace } from './keyspace.ts';
+import { finish } from './snapshot/remainder.ts';
 
 /**
  * Which value a cursor is on. The keyspace repoints it, and never calls the cursor to say so, which keeps a lookup
@@ -33,6 +34,19 @@ export class ValueRef {
     if (entry !== NULL && payload !== this.payload) setPayload(this.arena, entry, payload);
     this.encoding = encoding;
     this.payload = payload;
+  }
+
+  /**
+   * A large encoding calls this before it changes, adds or frees a part of itself, since a snapshot may be half-way
+   * through the value. The part is a member's hash, or a block's pointer; see `ValueCodec` in the rdb package.
+   */
+  willChange(part: number): void {
+    this.keyspace.unfinishedValues.of(this)?.preserve(part);
+  }
+
+  /** Likewise, before a large encoding is converted to another. A snapshot then writes the rest of it at once. */
+  willChangeAll(): void {
+    finish(this.keyspace.unfinishedValues.of(this));
   }
 }
 

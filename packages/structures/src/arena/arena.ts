@@ -31,6 +31,8 @@ const NO_SEGMENT = new ArrayBuffer(OVERRUN_BYTES);
 export class Arena {
   /** The capacity of all live allocations, plus whatever has been charged. */
   usedBytes = 0;
+  /** Read by nobody, but without it the loads of `touch` would be optimised away. */
+  touchedSum = 0;
   readonly sizeClasses = SizeClass.all();
   /** Indexed by segment number, like the two arrays below. */
   readonly segments: (Segment | undefined)[] = [undefined];
@@ -60,6 +62,13 @@ export class Arena {
 
   setWord(pointer: Pointer, index: number, value: number): void {
     this.wordsOf(pointer)[wordIndexOf(pointer) + index] = value;
+  }
+
+  /** Brings the start of each allocation into the cache. In a loop this bare, the misses overlap. */
+  touch(pointers: readonly Pointer[]): void {
+    let sum = 0;
+    for (let i = 0; i < pointers.length; i++) sum ^= this.getWord(pointers[i]!, 0) ^ this.getWord(pointers[i]!, 9);
+    this.touchedSum = sum & 1;
   }
 
   /** At least `bytes` (1 or more) of memory that holds garbage. */

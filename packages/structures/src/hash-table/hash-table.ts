@@ -196,6 +196,16 @@ export class HashTable {
     return from < HASH_RANGE ? from : 0;
   }
 
+  /** Appends the records whose hashes, read as unsigned, are at least `start` and below `end`. */
+  collectRange(start: number, end: number, records: Pointer[]): void {
+    for (let from = start; from < end; ) {
+      const index = this.firstIndexOfPage(directoryIndex(from, this.depth));
+      const to = Math.min(end, (index + this.placesOfPage(index)) * (HASH_RANGE / (1 << this.depth)));
+      this.collect(this.pageAt(index), from, to, records, undefined);
+      from = to;
+    }
+  }
+
   /** Visits every record. `visit` must not change the table. */
   forEach(visit: (record: Pointer, hash: number) => void): void {
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) this.visitPage(index, visit);

@@ -47,7 +47,6 @@ export const persistenceParameters = [
     refine: plainName('dbfilename', 'filename'),
     summary: 'The name of the snapshot file.',
   }),
-  parameter.boolean({ name: 'rdbcompression', default: true, summary: 'Compresses long strings in snapshots.' }),
   parameter.boolean({
     name: 'rdbchecksum',
     default: true,

@@ -1,0 +1,1 @@
+export { persistenceFeature } from './persistence-feature.ts';
