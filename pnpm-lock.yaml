@@ -127,6 +127,9 @@ importers:
       '@cinnabar/bytes':
         specifier: workspace:*
         version: link:../bytes
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
 
   packages/persistence:
     dependencies:
