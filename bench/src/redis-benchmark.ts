@@ -31,6 +31,6 @@ export async function redisBenchmark(port: number, load: Load, requests: number)
   );
   if (code !== 0) throw new Error(`redis-benchmark: ${stderr.trim().split('\n').at(-1)}`);
   // The row ends: rps, then average, minimum, p50, p95, p99 and maximum latency.
-  const figures = stdout.trim().replace('"inf"', '"Infinity"').split('","').slice(-7).map(Number.parseFloat);
+  const figures = stdout.trim().split('","').slice(-7).map(Number.parseFloat);
   return { perSecond: figures[0]!, p99Ms: figures[5]!, maxMs: figures[6]! };
 }

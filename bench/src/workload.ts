@@ -67,8 +67,8 @@ export function throughput(spec: Throughput): Workload {
     let requests = 2 * inFlight;
     let perSecond = 0;
     for (let sent = 0, spentSeconds = 0; spentSeconds < WARM_UP_SECONDS[mode] * (sent < WARM_UP_REQUESTS ? 5 : 1); ) {
-      // redis-benchmark's clock counts milliseconds, so the shortest runs report an infinite rate.
-      perSecond = Math.min((await sample(requests)).perSecond!, 1000 * requests);
+      // redis-benchmark's clock counts milliseconds, so the shortest runs report a rate of 0.
+      perSecond = Math.min((await sample(requests)).perSecond || Infinity, 1000 * requests);
       sent += requests;
       spentSeconds += requests / perSecond;
       requests = requestsIn(WARM_UP_SECONDS[mode] / 2, perSecond);
