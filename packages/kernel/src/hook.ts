@@ -15,6 +15,15 @@ export class Hook<A = void, B = void, C = void> {
     };
   }
 
+  /** Returns a function that turns the listener on or off. It starts off, when it costs nothing. */
+  switchable(listener: (a: A, b: B, c: C) => unknown): (isOn: boolean) => void {
+    let remove: (() => void) | undefined;
+    return (isOn) => {
+      remove?.();
+      remove = isOn ? this.add(listener) : undefined;
+    };
+  }
+
   emit(a: A, b: B, c: C): void {
     const { listeners } = this;
     for (let i = 0; i < listeners.length; i++) listeners[i]!(a, b, c);

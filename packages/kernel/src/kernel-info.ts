@@ -4,13 +4,15 @@ import { encodeUtf8 } from '@cinnabar/config';
 import { ClientState } from './clients/client-state.ts';
 import type { Fields } from './info.ts';
 import type { Kernel } from './kernel.ts';
-import { hz, maxclients, port } from './parameters.ts';
+import { hz, maxclients } from './parameters.ts';
 import { CINNABAR_VERSION, REDIS_VERSION } from './version.ts';
 
-function server({ config, mode, runId, nowMs, startedMs }: Kernel): Fields {
+function server({ config, listeners, mode, runId, nowMs, startedMs }: Kernel): Fields {
   const uptimeSeconds = Math.floor((nowMs - startedMs) / 1000);
   return {
     redis_version: REDIS_VERSION,
+    redis_git_sha1: '00000000',
+    redis_git_dirty: 0,
     cinnabar_version: CINNABAR_VERSION,
     node_version: process.versions.node,
     redis_mode: mode,
@@ -20,7 +22,7 @@ function server({ config, mode, runId, nowMs, startedMs }: Kernel): Fields {
     process_id: process.pid,
     process_supervised: 'no',
     run_id: runId,
-    tcp_port: config.get(port),
+    tcp_port: listeners.mainPort,
     server_time_usec: nowMs * 1000,
     uptime_in_seconds: uptimeSeconds,
     uptime_in_days: Math.floor(uptimeSeconds / 86400),
@@ -29,6 +31,7 @@ function server({ config, mode, runId, nowMs, startedMs }: Kernel): Fields {
     executable: encodeUtf8(process.argv[1] ?? process.execPath),
     config_file: encodeUtf8(config.file ?? ''),
     io_threads_active: 0,
+    ...Object.fromEntries(listeners.describe().map((line, index) => [`listener${index}`, line])),
   };
 }
 

@@ -1,7 +1,14 @@
 import { dataFeatures } from '@cinnabar/commands';
-import { type Feature, kernelFeature } from '@cinnabar/kernel';
+import { type Feature, introspectionFeature, kernelFeature, tlsFeature } from '@cinnabar/kernel';
 import { keyspaceFeature } from '@cinnabar/keyspace';
 import { persistenceFeature } from '@cinnabar/persistence';
 
 /** What redis-server is made of. A feature comes after those whose services it uses. */
-export const serverFeatures: readonly Feature[] = [kernelFeature, keyspaceFeature, ...dataFeatures, persistenceFeature];
+export const serverFeatures: readonly Feature[] = [
+  kernelFeature,
+  tlsFeature,
+  introspectionFeature,
+  keyspaceFeature,
+  ...dataFeatures,
+  persistenceFeature,
+];

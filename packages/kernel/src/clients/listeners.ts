@@ -1,14 +1,21 @@
 import type { Socket } from 'node:net';
-import { ConfigError, describeSystemError } from '@cinnabar/config';
+import { ConfigError, describeSystemError, encodeUtf8, type Parameter } from '@cinnabar/config';
 import { Acceptor, Listener, tcpEndpoints } from '@cinnabar/net';
 import type { Kernel } from '../kernel.ts';
 import { bind, port, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from '../parameters.ts';
 
-/** Where a server listens, kept in step with `port` and `bind`. */
+/** A way in over TCP: the setting that gives its port, and what becomes of each socket, which arrives paused. */
+export interface Entrance {
+  readonly name: string;
+  readonly port: Parameter<number>;
+  accept(socket: Socket): void;
+}
+
+/** Where a server listens, kept in step with `bind` and the settings of its ports. */
 export class Listeners {
   readonly acceptor: Acceptor;
   private readonly kernel: Kernel;
-  private tcp: Listener | undefined;
+  private readonly tcp = new Map<Entrance, Listener | undefined>();
   private unix: Listener | undefined;
 
   constructor(kernel: Kernel) {
@@ -16,42 +23,67 @@ export class Listeners {
     this.acceptor = new Acceptor(kernel.pool);
   }
 
-  /** To Redis, port 0 means no TCP. With `picksFreePort` it means any port, which the setting then shows. */
   async open(picksFreePort: boolean): Promise<void> {
-    const { config } = this.kernel;
-    await this.openTcp(picksFreePort);
-    if (this.tcp !== undefined) await config.set(port, this.tcp.port);
+    const accept = (socket: Socket): void =>
+      void this.kernel.clients.accept(this.acceptor.adopt(socket, tcpEndpoints(socket)));
+    await this.serve({ name: 'tcp', port, accept }, picksFreePort);
     await this.openUnix();
-    config.onChange([port, bind], (changed) => this.reopenTcp(changed === port));
+  }
+
+  /** To Redis, port 0 means none. With `picksFreePort` it means any port, which the setting then shows. */
+  async serve(entrance: Entrance, picksFreePort = false): Promise<void> {
+    const { config } = this.kernel;
+    const listener = await this.openTcp(entrance, picksFreePort);
+    if (picksFreePort) await config.set(entrance.port, listener?.port ?? 0);
+    config.onChange([entrance.port, bind], (changed) => this.reopenTcp(entrance, changed !== bind));
+  }
+
+  /** The plain port, or failing that another, or 0. */
+  get mainPort(): number {
+    return [...this.tcp.values()].find((listener) => listener?.port)?.port ?? 0;
   }
 
   get isListening(): boolean {
-    return this.unix !== undefined || (this.tcp?.port ?? 0) !== 0;
+    return this.unix !== undefined || this.mainPort !== 0;
+  }
+
+  /** For INFO. */
+  describe(): string[] {
+    const { config } = this.kernel;
+    const addresses = config.get(bind).map((address) => `bind=${address}`);
+    const lines = [...this.tcp].flatMap(([{ name }, listener]) =>
+      listener === undefined ? [] : [`name=${name}`, ...addresses, `port=${listener.port}`].join(','),
+    );
+    return this.unix === undefined ? lines : [...lines, `name=unix,bind=${encodeUtf8(config.get(unixsocket))}`];
   }
 
   close(): void {
-    this.tcp?.close();
+    for (const listener of this.tcp.values()) listener?.close();
     this.unix?.close();
   }
 
-  private async openTcp(picksFreePort: boolean): Promise<void> {
+  private async openTcp(entrance: Entrance, picksFreePort: boolean): Promise<Listener | undefined> {
     const { config } = this.kernel;
-    const wanted = config.get(port);
-    this.tcp?.close();
-    this.tcp = undefined;
-    if (wanted === 0 && !picksFreePort) return;
+    const wanted = config.get(entrance.port);
+    this.tcp.get(entrance)?.close();
+    this.tcp.set(entrance, undefined);
+    if (wanted === 0 && !picksFreePort) return undefined;
+    const accept = (socket: Socket): void => {
+      const seconds = config.get(tcpKeepalive);
+      if (seconds > 0) socket.setKeepAlive(true, seconds * 1000);
+      entrance.accept(socket);
+    };
     try {
-      this.tcp = await Listener.onPort(config.get(bind), wanted, config.get(tcpBacklog), (socket) =>
-        this.acceptTcp(socket),
-      );
+      this.tcp.set(entrance, await Listener.onPort(config.get(bind), wanted, config.get(tcpBacklog), accept));
     } catch (error) {
-      throw new ConfigError(`Failed listening on port ${wanted} (tcp): ${describeSystemError(error)}`);
+      throw new ConfigError(`Failed listening on port ${wanted} (${entrance.name}): ${describeSystemError(error)}`);
     }
+    return this.tcp.get(entrance);
   }
 
-  private async reopenTcp(isNewPort: boolean): Promise<void> {
+  private async reopenTcp(entrance: Entrance, isNewPort: boolean): Promise<void> {
     try {
-      await this.openTcp(false);
+      await this.openTcp(entrance, false);
     } catch (error) {
       this.kernel.log.warning((error as Error).message);
       throw new ConfigError(
@@ -71,11 +103,5 @@ export class Listeners {
     } catch (error) {
       throw new ConfigError(`Failed opening Unix socket ${path}: ${describeSystemError(error)}`);
     }
-  }
-
-  private acceptTcp(socket: Socket): void {
-    const seconds = this.kernel.config.get(tcpKeepalive);
-    if (seconds > 0) socket.setKeepAlive(true, seconds * 1000);
-    this.kernel.clients.accept(this.acceptor.adopt(socket, tcpEndpoints(socket)));
   }
 }

@@ -48,6 +48,12 @@ export const inertParameters: readonly Parameter<unknown>[] = [
   ...['server-cpulist', 'bio-cpulist', 'aof-rewrite-cpulist', 'bgsave-cpulist'].map(cpuList),
   integer({ name: 'max-new-connections-per-cycle', default: 10, min: 1, max: 1000, summary: ACCEPTING }),
   integer({ name: 'max-new-tls-connections-per-cycle', default: 1, min: 1, max: 1000, summary: ACCEPTING }),
+  integer({
+    name: 'tls-session-cache-size',
+    default: 20480,
+    max: INT32_MAX,
+    summary: 'TLS sessions resume by tickets, which clients keep.',
+  }),
   // A firewall may rely on the mark.
   defaultOnly(integer({ name: 'socket-mark-id', default: 0, immutable: true, summary: 'Node cannot mark sockets.' })),
 
@@ -57,6 +63,7 @@ export const inertParameters: readonly Parameter<unknown>[] = [
   integer({ name: 'watchdog-period', default: 0, hidden: true, summary: 'A signal cannot interrupt JavaScript.' }),
 
   boolean({ name: 'always-show-logo', default: false, immutable: true, summary: 'There is no logo.' }),
+  boolean({ name: 'hide-user-data-from-log', default: false, summary: 'Keys and values are never logged.' }),
   string({ name: 'ignore-warnings', default: '', summary: 'The kernel bugs that it names concern only fork.' }),
   boolean({ name: 'syslog-enabled', default: false, immutable: true, summary: SYSLOG }),
   string({ name: 'syslog-ident', default: 'redis', immutable: true, summary: SYSLOG }),

@@ -11,7 +11,6 @@ import { notificationParameters } from './notifications.ts';
 import { persistenceParameters } from './persistence.ts';
 import { replicationParameters } from './replication.ts';
 import { scriptingParameters } from './scripting.ts';
-import { tlsParameters } from './tls.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
@@ -22,5 +21,4 @@ export const pendingParameters: readonly Parameter<unknown>[] = [
   ...persistenceParameters,
   ...replicationParameters,
   ...scriptingParameters,
-  ...tlsParameters,
 ];
