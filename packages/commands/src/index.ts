@@ -1,10 +1,12 @@
 import type { Feature } from '@cinnabar/kernel';
 import { bitmapsFeature } from './bitmaps/index.ts';
+import { geoFeature } from './geo/index.ts';
 import { hashesFeature } from './hashes/index.ts';
 import { hyperLogLogFeature } from './hyperloglog/index.ts';
 import { keysFeature } from './keys/index.ts';
 import { setsFeature } from './sets/index.ts';
 import { blockingFeature } from './shared/blocking.ts';
+import { sortedSetsFeature } from './sorted-sets/index.ts';
 import { stringsFeature } from './strings/index.ts';
 import { transactionsFeature } from './transactions/index.ts';
 
@@ -16,6 +18,8 @@ export const dataFeatures: readonly Feature[] = [
   stringsFeature,
   setsFeature,
   hashesFeature,
+  sortedSetsFeature,
+  geoFeature,
   bitmapsFeature,
   hyperLogLogFeature,
 ];

@@ -11,4 +11,5 @@ export { HashLimits, hashParameters } from './types/hash/hash-limits.ts';
 export { type HashValue, hashType } from './types/hash/hash-value.ts';
 export { SetLimits, setParameters } from './types/set/set-limits.ts';
 export { type SetValue, setType } from './types/set/set-value.ts';
+export * from './types/sorted-set/index.ts';
 export type { Value, ValueRef, ValueType } from './value.ts';

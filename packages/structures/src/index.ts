@@ -2,6 +2,7 @@ export { Arena } from './arena/arena.ts';
 export { Evacuation } from './arena/evacuation.ts';
 export { MAX_SEGMENTS, NULL, offsetOf, type Pointer, SEGMENT_BYTES, wordIndexOf } from './arena/pointer.ts';
 export { DeadlineIndex, type DeadlineOwner, TICKET_BYTES } from './deadline-index.ts';
+export * from './geo/index.ts';
 export { HashTable, TABLE_OWNER_WORD } from './hash-table/hash-table.ts';
 export { Lookahead } from './hash-table/lookahead.ts';
 export { readKey, skipKey, storedKeyBytes, writeKey } from './hash-table/record.ts';
@@ -11,3 +12,4 @@ export { ElementReader, type ElementSink, integerAt, skipElement } from './listp
 export { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT } from './listpack/listpack.ts';
 export { validateListpack } from './listpack/validate.ts';
 export { ziplistToListpack } from './listpack/ziplist.ts';
+export * from './score-tree/index.ts';

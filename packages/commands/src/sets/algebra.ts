@@ -2,8 +2,8 @@
 import { INT64_MAX, type Slice } from '@cinnabar/bytes';
 import { type CommandDeclaration, keyAt, keysCountedAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type Database, dataCommandGroup, type SetValue, setType } from '@cinnabar/keyspace';
-import { NULL } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
+import { storeResult } from '../shared/store.ts';
 
 const command = dataCommandGroup('set');
 
@@ -117,21 +117,11 @@ function storingCommand(
     flags: ['write', 'denyoom'],
     keys: [keyAt(1, 'OW update'), keyAt(2, 'RO access', { last: -1 })],
     run(call) {
-      const { db, args, reply } = call;
+      const { db, args } = call;
       const operands = operandsAt(call, 2);
       const result = db.keyspace.values.create(setType);
       operation(operands, (member) => void result.add(member), db);
-      const { size } = result;
-      const key = args.at(1);
-      const entry = db.write(key);
-      if (size > 0) {
-        db.store(key, entry, result, undefined);
-        db.changed(key, name);
-      } else {
-        db.keyspace.reclaimer.discard(result);
-        if (entry !== NULL) db.delete(key, entry);
-      }
-      reply.integer(size);
+      storeResult(call, args.at(1), result, name);
     },
   });
 }

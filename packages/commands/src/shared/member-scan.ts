@@ -1,5 +1,6 @@
 import type { Slice } from '@cinnabar/bytes';
 import type { Value, ValueType } from '@cinnabar/keyspace';
+import type { Reply } from '@cinnabar/resp';
 import type { DataCall } from './call.ts';
 import type { Population } from './random-members.ts';
 import { beginScanReply, cursorAt, scanOptionsAt } from './scan.ts';
@@ -8,6 +9,8 @@ interface Scannable extends Value, Pick<Population, 'replyValue'> {
   /** Appends the places of about `wanted` members, and returns the next cursor. */
   scan(cursor: number, wanted: number, places: number[]): number;
   memberAt(place: number): Slice;
+  /** In place of `replyValue`, where that is not a bulk string. */
+  replyValueText?(reply: Reply, place: number): void;
 }
 
 /** A whole command of the form `key cursor [options]`. */
@@ -26,7 +29,8 @@ export function replyMemberScan(call: DataCall, type: ValueType<Scannable>, extr
     reply.bulk(member);
     count++;
     if (omitsValues || collection.replyValue === undefined) continue;
-    collection.replyValue(reply, place);
+    if (collection.replyValueText === undefined) collection.replyValue(reply, place);
+    else collection.replyValueText(reply, place);
     count++;
   }
   reply.end(mark, 'array', count);

@@ -1,6 +1,7 @@
 import type { Draw } from '../draw.ts';
-import { type Hints, hasToken, times } from '../hints.ts';
+import { type Hints, hasToken, times, wordsAfter } from '../hints.ts';
 import { shapeOnly, sorted } from '../normalise.ts';
+import { shortestDoubles } from './sorted-set.ts';
 
 /** Mostly near one place, so that searches find something; never twice the same, so that distances do not tie. */
 function coordinate(centre: number, limit: number) {
@@ -24,13 +25,20 @@ export default {
   arguments: { longitude, latitude, radius: distance, width: distance, height: distance },
   commands: {
     geoadd: { weight: 3 },
+    geopos: { normalise: shortestDoubles },
     'georadius georadius_ro georadiusbymember georadiusbymember_ro geosearch geosearchstore': {
       // Under ANY the server chooses the matches. Scores that are not positions give ties.
       skip: (words) =>
         words.includes('zset:0') || (hasToken(words, 'ANY') && hasToken(words, 'STORE', 'STOREDIST', 'GEOSEARCHSTORE')),
+      // A stored distance may differ in its last digit, since sines and cosines do between libraries.
+      after(words) {
+        if (!hasToken(words, 'STOREDIST')) return [];
+        const stored = hasToken(words, 'GEOSEARCHSTORE') ? words.slice(1, 2) : wordsAfter(words, 'STOREDIST');
+        return stored.map((key) => ['DEL', key]);
+      },
       normalise(reply, words) {
         if (hasToken(words, 'ANY')) return shapeOnly(reply);
-        return hasToken(words, 'ASC', 'DESC', 'COUNT') ? reply : sorted(reply);
+        return shortestDoubles(hasToken(words, 'ASC', 'DESC', 'COUNT') ? reply : sorted(reply));
       },
     },
   },

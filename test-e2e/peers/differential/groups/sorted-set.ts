@@ -1,6 +1,7 @@
+import type { Reply } from '../../../support/standalone.ts';
 import type { Draw } from '../draw.ts';
 import { type Hints, hasToken, times, type Words } from '../hints.ts';
-import { sampleOf, scans } from '../normalise.ts';
+import { mapItems, sampleOf, scans, textOf } from '../normalise.ts';
 import { blocks } from '../time.ts';
 
 /** Ranges by member are defined only where all scores are equal, so they get a key that nothing else writes to. */
@@ -11,6 +12,13 @@ const member = (draw: Draw) => (draw.chance(0.3) ? draw.pick(['-', '+']) : draw.
 const anyBound = (draw: Draw) => draw.pick([draw.integer(), draw.integer(), score(draw), member(draw)]);
 const lexKeyOrOther = (draw: Draw) => (draw.chance(0.3) ? LEX_KEY : `zset:${draw.between(0, 2)}`);
 const isByMemberElsewhere = (words: Words, key?: string) => hasToken(words, 'BYLEX') && key !== LEX_KEY;
+
+/** Redis sometimes prints a digit more than a double needs. */
+export function shortestDoubles(reply: Reply): Reply {
+  if ('items' in reply) return mapItems(reply, shortestDoubles);
+  const text = textOf(reply);
+  return /^-?[\d.]{16,}(e[+-]\d+)?$/.test(text) ? { ...reply, bytes: Buffer.from(String(Number(text))) } : reply;
+}
 
 export default {
   keyPrefix: 'zset',

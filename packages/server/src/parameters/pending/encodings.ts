@@ -16,18 +16,6 @@ export const encodingParameters = [
     max: INT32_MAX,
     summary: 'How many blocks at each end of a list stay uncompressed; 0 compresses none.',
   }),
-  parameter.integer({
-    name: 'zset-max-listpack-entries',
-    aliases: ['zset-max-ziplist-entries'],
-    default: 128,
-    summary: 'The most members in a sorted set kept as a listpack.',
-  }),
-  parameter.memory({
-    name: 'zset-max-listpack-value',
-    aliases: ['zset-max-ziplist-value'],
-    default: 64,
-    summary: 'The longest member in a sorted set kept as a listpack.',
-  }),
   parameter.memory({
     name: 'stream-node-max-bytes',
     default: 4096,

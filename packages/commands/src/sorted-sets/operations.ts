@@ -1,0 +1,99 @@
+/** Union, intersection and difference, over sorted sets and plain sets. */
+import type { Slice } from '@cinnabar/bytes';
+import { type Keyspace, NO_PLACE, type SetValue, SortedSetBuilder } from '@cinnabar/keyspace';
+
+/** What an operation reads. A sorted set is one. */
+export interface Scored {
+  readonly size: number;
+  /** NaN for a member that is not there. */
+  scoreOf(member: Slice): number;
+  /** Visits members until `visit` returns true. */
+  walk(visit: (member: Slice, score: number) => boolean | void): boolean;
+}
+
+export interface Operand {
+  readonly source: Scored;
+  weight: number;
+}
+
+export type Aggregate = (total: number, score: number) => number;
+
+export const MISSING_KEY: Scored = { size: 0, scoreOf: () => Number.NaN, walk: () => false };
+
+/** Each member of a plain set scores 1. */
+export function scoredSet(set: SetValue): Scored {
+  return {
+    size: set.size,
+    scoreOf: (member) => (set.has(member) ? 1 : Number.NaN),
+    walk: (visit) => set.some((member) => visit(member, 1)),
+  };
+}
+
+/** Infinity times zero, and the sum of opposite infinities, count as 0. */
+function orZero(score: number): number {
+  return Number.isNaN(score) ? 0 : score;
+}
+
+/** Unlike Math.min and Math.max, these pass over a NaN, and keep the first of two zeros. */
+export const AGGREGATES = {
+  sum: (total, score) => orZero(total + score),
+  min: (total, score) => (score - total < 0 ? score : total),
+  max: (total, score) => (score - total > 0 ? score : total),
+} as const satisfies Record<string, Aggregate>;
+
+/** Sums are rounded in this order, as in Redis. */
+function smallestFirst(operands: readonly Operand[]): Operand[] {
+  return operands.toSorted((a, b) => a.source.size - b.source.size);
+}
+
+export function unite(keyspace: Keyspace, operands: readonly Operand[], aggregate: Aggregate): SortedSetBuilder {
+  const result = new SortedSetBuilder(keyspace);
+  for (const { source, weight } of smallestFirst(operands)) {
+    source.walk((member, score) => {
+      const weighted = orZero(score * weight);
+      const place = result.find(member);
+      if (place === NO_PLACE) result.add(member, weighted);
+      else result.setScoreAt(place, aggregate(result.scoreAt(place), weighted));
+    });
+  }
+  return result;
+}
+
+/** Visits the common members until `visit` returns true. */
+export function visitIntersection(
+  operands: readonly Operand[],
+  aggregate: Aggregate,
+  visit: (member: Slice, score: number) => boolean | void,
+): void {
+  const [smallest, ...others] = smallestFirst(operands) as [Operand, ...Operand[]];
+  smallest.source.walk((member, firstScore) => {
+    let total = orZero(firstScore * smallest.weight);
+    for (const { source, weight } of others) {
+      const score = source.scoreOf(member);
+      if (Number.isNaN(score)) return false;
+      total = aggregate(total, score * weight);
+    }
+    return visit(member, total);
+  });
+}
+
+export function intersect(keyspace: Keyspace, operands: readonly Operand[], aggregate: Aggregate): SortedSetBuilder {
+  const result = new SortedSetBuilder(keyspace);
+  visitIntersection(operands, aggregate, (member, score) => result.add(member, score));
+  return result;
+}
+
+export function subtract(keyspace: Keyspace, operands: readonly Operand[]): SortedSetBuilder {
+  const [{ source: first }, ...rest] = operands as [Operand, ...Operand[]];
+  // Asking each of many small operands about every member costs more than uniting them first.
+  const unitingCost = rest.reduce((sum, { source }) => sum + source.size, first.size);
+  const united =
+    first.size * rest.length > 2 * unitingCost ? unite(keyspace, rest, AGGREGATES.min).finish() : undefined;
+  const others = united === undefined ? rest.map(({ source }) => source) : [united];
+  const result = new SortedSetBuilder(keyspace);
+  first.walk((member, score) => {
+    if (others.every((other) => Number.isNaN(other.scoreOf(member)))) result.add(member, score);
+  });
+  if (united !== undefined) keyspace.reclaimer.discard(united);
+  return result;
+}

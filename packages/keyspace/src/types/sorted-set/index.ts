@@ -1,0 +1,4 @@
+export { SortedSetBuilder } from './builder.ts';
+export { SortedSetLimits, sortedSetParameters } from './limits.ts';
+export { NO_PLACE } from './members.ts';
+export { type SortedSet, sortedSetType } from './sorted-set.ts';

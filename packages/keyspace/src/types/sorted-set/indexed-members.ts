@@ -1,0 +1,189 @@
+/**
+ * A large sorted set: one record of (score, member) for each member, which a hash table finds by member and a score
+ * tree keeps in order. The payload is the table's header, and the tree's root is in the word after it.
+ */
+import { hashOf, Slice } from '@cinnabar/bytes';
+import {
+  type Arena,
+  type Bound,
+  memberOfRecord,
+  type Pointer,
+  SCORE_BYTES,
+  ScoreTree,
+  scoreOfRecord,
+  setScoreOfRecord,
+  TABLE_OWNER_WORD,
+} from '@cinnabar/structures';
+import { INDEXED_ENCODING } from '../../entry.ts';
+import type { ValueRef } from '../../value.ts';
+import { MemberTable } from '../member-table.ts';
+import type { Members, Place } from './members.ts';
+
+const ROOT_WORD = TABLE_OWNER_WORD;
+const RECORDS_A_BATCH = 64;
+
+/** The hash table of a large sorted set. */
+export class ScoreTable extends MemberTable {
+  constructor(arena: Arena) {
+    super(arena, SCORE_BYTES);
+  }
+
+  override create(): Pointer {
+    return super.create(1);
+  }
+
+  /** For a member that is not in the table. */
+  add(member: Slice, score: number): Pointer {
+    const record = this.createRecord(member, 0);
+    setScoreOfRecord(this.arena, record, score);
+    this.insert(hashOf(member), record);
+    return record;
+  }
+}
+
+export class IndexedMembers implements Members {
+  private readonly ref: ValueRef;
+  private readonly arena: Arena;
+  private readonly scoreTable: ScoreTable;
+  private readonly scoreTree: ScoreTree;
+  private readonly member = new Slice();
+  private readonly taken = new Int32Array(RECORDS_A_BATCH);
+
+  constructor(ref: ValueRef) {
+    this.ref = ref;
+    this.arena = ref.arena;
+    this.scoreTable = new ScoreTable(ref.arena);
+    this.scoreTree = new ScoreTree(ref.arena);
+  }
+
+  get size(): number {
+    return this.table.size;
+  }
+
+  private get table(): ScoreTable {
+    return this.scoreTable.open(this.ref.payload);
+  }
+
+  private get tree(): ScoreTree {
+    return this.scoreTree.open(this.arena.getWord(this.ref.payload, ROOT_WORD));
+  }
+
+  /** Takes over a ScoreTable. If that has records, `order` must follow. */
+  create(header: Pointer): void {
+    this.ref.update(INDEXED_ENCODING, header);
+    this.scoreTree.create();
+    this.noteRoot();
+  }
+
+  /** Replaces the empty tree, given all of the table's records in order. */
+  order(records: Int32Array): void {
+    this.arena.free(this.tree.root);
+    this.scoreTree.create(records);
+    this.noteRoot();
+  }
+
+  find(member: Slice): Place {
+    return this.table.find(member);
+  }
+
+  memberAt(record: Place): Slice {
+    return memberOfRecord(this.arena, record, this.member);
+  }
+
+  scoreAt(record: Place): number {
+    return scoreOfRecord(this.arena, record);
+  }
+
+  rankAt(record: Place): number {
+    return this.tree.rankOf(record);
+  }
+
+  countBelow(bound: Bound): number {
+    return this.tree.countBelow(bound);
+  }
+
+  read(rank: number, step: 1 | -1, most: number, into: Int32Array): number {
+    return this.tree.read(rank, step, most, into);
+  }
+
+  randomPlace(): Place {
+    return this.table.sample();
+  }
+
+  scan(cursor: number, wanted: number, places: Place[]): number {
+    return this.table.scan(cursor, wanted, places);
+  }
+
+  insert(member: Slice, score: number): void {
+    this.ref.willChange(hashOf(member));
+    this.tree.insert(this.table.add(member, score));
+    this.noteRoot();
+  }
+
+  rescore(record: Place, member: Slice, score: number): void {
+    const { tree } = this;
+    this.ref.willChange(hashOf(member));
+    tree.remove(record);
+    setScoreOfRecord(this.arena, record, score);
+    tree.insert(record);
+    this.noteRoot();
+  }
+
+  delete(record: Place, member: Slice): void {
+    this.ref.willChange(hashOf(member));
+    this.tree.remove(record);
+    this.noteRoot();
+    this.table.remove(hashOf(member), record);
+    this.arena.free(record);
+  }
+
+  deleteRange(first: number, count: number): void {
+    const { table, tree, taken } = this;
+    for (let left = count; left > 0; ) {
+      const batch = tree.take(first, Math.min(left, RECORDS_A_BATCH), taken);
+      for (let i = 0; i < batch; i++) {
+        const hash = hashOf(this.memberAt(taken[i]!));
+        this.ref.willChange(hash);
+        table.remove(hash, taken[i]!);
+        this.arena.free(taken[i]!);
+      }
+      left -= batch;
+    }
+    this.noteRoot();
+  }
+
+  *release(): Generator<void> {
+    yield* this.tree.destroy();
+    yield* this.table.destroy((record) => this.arena.free(record));
+  }
+
+  memoryUsage(samples: number): number {
+    return this.table.memoryUsage(samples) + this.tree.overheadBytes();
+  }
+
+  /**
+   * First the table's pages, with its cursor as the progress. Then the leaves, with a rank negated: records move
+   * here, since a record's slot is quicker to find from the tree than its leaf is from the table.
+   */
+  compact(progress: number): number {
+    const { arena, table } = this;
+    if (progress >= 0) {
+      const cursor = table.compact(progress, (record) => record);
+      this.ref.update(INDEXED_ENCODING, table.header);
+      if (cursor !== 0) return cursor;
+    }
+    const rank = Math.max(-progress, 0);
+    if (rank >= table.size) return 0;
+    const next = this.tree.compact(rank, (record) => {
+      const moved = arena.relocate(record);
+      if (moved !== record) table.replace(hashOf(this.memberAt(moved)), record, moved);
+      return moved;
+    });
+    this.noteRoot();
+    return next < table.size ? -next : 0;
+  }
+
+  private noteRoot(): void {
+    this.arena.setWord(this.ref.payload, ROOT_WORD, this.scoreTree.root);
+  }
+}

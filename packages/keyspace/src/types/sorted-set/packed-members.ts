@@ -1,0 +1,164 @@
+/** A small sorted set, as Redis keeps it: a listpack of each member and then its score as text, in order. */
+import { formatDouble, parseDouble, Slice } from '@cinnabar/bytes';
+import { type Bound, FIRST_ELEMENT, Listpack, NO_ELEMENT } from '@cinnabar/structures';
+import type { ValueRef } from '../../value.ts';
+import { type Members, NO_PLACE, type Place } from './members.ts';
+
+export const PACKED_ENCODING = 0;
+
+export class PackedMembers implements Members {
+  private readonly ref: ValueRef;
+  private readonly listpack: Listpack;
+  /** Where the latest `countBelow` cut. */
+  private cut = 0;
+
+  constructor(ref: ValueRef) {
+    this.ref = ref;
+    this.listpack = new Listpack(ref.arena);
+  }
+
+  get pack(): Listpack {
+    return this.listpack.open(this.ref.payload);
+  }
+
+  get size(): number {
+    return this.pack.count >> 1;
+  }
+
+  /** Adds to what `create` will hold. Members must come in order. */
+  stage(member: Slice, score: number): void {
+    this.listpack.stage(member);
+    this.stageScore(score);
+  }
+
+  create(): void {
+    this.listpack.create();
+    this.notePointer();
+  }
+
+  createFrom(listpack: Slice): void {
+    this.listpack.createFrom(listpack);
+    this.notePointer();
+  }
+
+  find(member: Slice): Place {
+    const at = this.pack.find(member, 2);
+    return at === NO_ELEMENT ? NO_PLACE : at;
+  }
+
+  memberAt(place: Place): Slice {
+    return this.pack.read(place);
+  }
+
+  scoreAt(place: Place): number {
+    const { pack } = this;
+    const at = pack.next(place);
+    const integer = pack.readInteger(at);
+    return typeof integer === 'number' ? integer : parseDouble(pack.readOther(at));
+  }
+
+  rankAt(place: Place): number {
+    const { pack } = this;
+    let rank = 0;
+    for (let at = FIRST_ELEMENT; at < place; at = pack.next(pack.next(at))) rank++;
+    return rank;
+  }
+
+  /** Skipping an element is far cheaper than parsing a score, so it pays to halve even without random access. */
+  countBelow(bound: Bound): number {
+    const { pack } = this;
+    let low = 0;
+    let lowAt = FIRST_ELEMENT;
+    for (let high = this.size; low < high; ) {
+      const middle = (low + high) >> 1;
+      const at = pack.skip(lowAt, (middle - low) * 2);
+      if (this.isBelow(at, bound)) {
+        low = middle + 1;
+        lowAt = pack.skip(at, 2);
+      } else high = middle;
+    }
+    this.cut = lowAt;
+    return low;
+  }
+
+  read(rank: number, step: 1 | -1, most: number, into: Int32Array): number {
+    const { pack } = this;
+    into[0] = pack.seek(rank * 2);
+    for (let i = 1; i < most; i++) into[i] = pack.skip(into[i - 1]!, step * 2);
+    return most;
+  }
+
+  randomPlace(): Place {
+    return this.pack.seek(Math.floor(Math.random() * this.size) * 2);
+  }
+
+  /** It comes whole, whatever the cursor. */
+  scan(_cursor: number, _wanted: number, places: Place[]): number {
+    const { pack } = this;
+    for (let at = FIRST_ELEMENT, { end } = pack; at < end; at = pack.skip(at, 2)) places.push(at);
+    return 0;
+  }
+
+  insert(member: Slice, score: number): void {
+    this.countBelow({ score, member, passesTies: false });
+    this.stage(member, score);
+    this.listpack.insert(this.cut);
+    this.notePointer();
+  }
+
+  rescore(place: Place, member: Slice, score: number): void {
+    this.countBelow({ score, member, passesTies: false });
+    const { listpack, cut } = this;
+    const end = listpack.skip(place, 2);
+    if (cut === place || cut === end) {
+      this.stageScore(score);
+      listpack.splice(listpack.next(place), end, 1);
+    } else {
+      listpack.splice(place, end, 2);
+      this.stage(member, score);
+      listpack.insert(cut < place ? cut : cut - (end - place));
+    }
+    this.notePointer();
+  }
+
+  delete(place: Place): void {
+    this.pack.delete(place, 2);
+    this.notePointer();
+  }
+
+  deleteRange(first: number, count: number): void {
+    const { pack } = this;
+    pack.delete(pack.seek(first * 2), count * 2);
+    this.notePointer();
+  }
+
+  release(): undefined {
+    this.ref.arena.free(this.ref.payload);
+  }
+
+  memoryUsage(): number {
+    return this.ref.arena.sizeOf(this.ref.payload);
+  }
+
+  compact(): number {
+    this.ref.update(PACKED_ENCODING, this.ref.arena.relocate(this.ref.payload));
+    return 0;
+  }
+
+  private isBelow(place: Place, { score, member, passesTies }: Bound): boolean {
+    const stored = this.scoreAt(place);
+    if (stored < score || stored > score) return stored < score;
+    const order = member === undefined ? 0 : this.memberAt(place).compare(member);
+    return order < 0 || (order === 0 && passesTies);
+  }
+
+  /** A listpack has no negative zero, in Redis either. */
+  private stageScore(score: number): void {
+    if (Number.isSafeInteger(score)) this.listpack.stageInteger(score + 0);
+    else this.listpack.stage(Slice.fromText(formatDouble(score)));
+  }
+
+  private notePointer(): void {
+    this.ref.update(PACKED_ENCODING, this.listpack.pointer);
+  }
+}

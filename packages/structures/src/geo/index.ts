@@ -1,0 +1,2 @@
+export { Area, metresBetween } from './area.ts';
+export { geohashOf, isOnMap, Position, scoreOfPosition } from './geohash.ts';

@@ -1,0 +1,4 @@
+export type { Bound } from './path.ts';
+export { ScoreTree } from './score-tree.ts';
+export { memberOfRecord, SCORE_BYTES, scoreOfRecord, setScoreOfRecord } from './scored-record.ts';
+export { sortRecords } from './sort-records.ts';
