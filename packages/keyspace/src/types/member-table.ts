@@ -6,20 +6,14 @@ const RECORDS_A_BATCH = 512;
 
 /** A hash table that owns its records, as those of large sets and hashes do. */
 export class MemberTable extends HashTable {
-  /** Read by nobody, but without it the loads in `walk` would be optimised away. */
-  checksum = 0;
-
   /** Visits records until `visit` returns true. They are fetched a batch ahead, so that the cache misses overlap. */
   walk(visit: (record: Pointer, hash: number) => boolean | void): boolean {
-    const { arena } = this;
     let cursor = 0;
     do {
       const records: Pointer[] = [];
       const hashes: number[] = [];
       cursor = this.scan(cursor, RECORDS_A_BATCH, records, hashes);
-      let sum = 0;
-      for (let i = 0; i < records.length; i++) sum ^= arena.getWord(records[i]!, 0);
-      this.checksum = sum & 1;
+      this.arena.touch(records);
       for (let i = 0; i < records.length; i++) if (visit(records[i]!, hashes[i]!) === true) return true;
     } while (cursor !== 0);
     return false;

@@ -1,6 +1,10 @@
 import type { ValueCodec } from '../codec.ts';
+import { hashCodec } from './hash.ts';
+import { setCodec } from './set.ts';
 
 /** One for each built-in type but strings. */
 export const collectionCodecs: readonly ValueCodec[] = [
   // In the order of the types' numbers.
+  setCodec,
+  hashCodec,
 ];

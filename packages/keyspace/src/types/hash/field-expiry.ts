@@ -2,7 +2,7 @@ import type { Slice } from '@cinnabar/bytes';
 import type { Word } from '@cinnabar/resp';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from '../../database.ts';
-import { Type } from '../../entry.ts';
+import { setStamp, stampOf, Type } from '../../entry.ts';
 import type { Keyspace } from '../../keyspace.ts';
 import type { ValueRef } from '../../value.ts';
 import { FieldTimers } from './field-timers.ts';
@@ -43,6 +43,7 @@ export class FieldExpiry {
 
   /** Removes those of `fields` that are overdue, and the key too if none is left. Returns whether the key remains. */
   expireNamed(db: Database, key: Slice, hash: HashValue, fields: readonly Slice[]): boolean {
+    this.prepareToChange(db, key, hash);
     const overdue = fields.filter((field) => hash.isOverdue(field) && hash.delete(field));
     return overdue.length === 0 || this.announce(db, key, hash, overdue, overdue.length);
   }
@@ -52,6 +53,7 @@ export class FieldExpiry {
     const { effects } = this.keyspace;
     const overdue: Slice[] = [];
     const sizeBefore = hash.size;
+    this.prepareToChange(db, key, hash);
     hash.deleteOverdue(limit, (field) => effects.isActive && overdue.push(field.clone()));
     return this.announce(db, key, hash, overdue, sizeBefore - hash.size);
   }
@@ -67,6 +69,13 @@ export class FieldExpiry {
     this.expireAny(db, key, hash, FIELDS_A_TURN);
     this.unreadCount += this.expiredCount - countBefore;
     effects.endUnit();
+  }
+
+  /** A snapshot must hear of a change through a lookup for writing. This one does not count as a use of the key. */
+  private prepareToChange(db: Database, key: Slice, { ref: { arena, entry } }: HashValue): void {
+    const stamp = stampOf(arena, entry);
+    db.write(key);
+    setStamp(arena, entry, stamp);
   }
 
   private announce(db: Database, key: Slice, hash: HashValue, fields: readonly Word[], count: number): boolean {

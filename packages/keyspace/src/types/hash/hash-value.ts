@@ -74,7 +74,8 @@ export class HashValue implements Value {
     return this.ref.encoding === INDEXED_ENCODING;
   }
 
-  private get isPlain(): boolean {
+  /** A listpack of only fields and values. */
+  get isPlain(): boolean {
     return this.ref.encoding === PackedEncoding.Plain;
   }
 
@@ -216,6 +217,22 @@ export class HashValue implements Value {
 
   initialize(): void {
     this.plain.create();
+  }
+
+  /** Makes `ref` a hash with a copy of a valid listpack of fields and values. */
+  adopt(bytes: Slice): void {
+    this.ref.update(PackedEncoding.Plain, this.plain.pack.createFrom(bytes).pointer);
+    this.prepareFor(this.size);
+  }
+
+  /** Of a plain hash. */
+  compactBytes(): Slice {
+    return this.packed.pack.contents();
+  }
+
+  /** A reader that stays on this hash when the cursor moves on. Undefined unless the hash is a table. */
+  detachedTable(): IndexedFields | undefined {
+    return this.isIndexed ? new IndexedFields(this.ref).open() : undefined;
   }
 
   copyFrom(source: this): void {

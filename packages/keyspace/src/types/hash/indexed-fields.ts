@@ -36,7 +36,7 @@ const NO_POSITION = -1;
 export class IndexedFields implements Fields {
   private readonly ref: ValueRef;
   private readonly arena: Arena;
-  private readonly table: MemberTable;
+  readonly table: MemberTable;
   private readonly heapCursor: DeadlineHeap;
   private readonly field = new Slice();
   private readonly value = new Slice();
@@ -62,10 +62,10 @@ export class IndexedFields implements Fields {
     const header = table.create(OWNER_WORDS);
     arena.setWord(header, TIMER_WORD, NULL);
     arena.setWord(header, HEAP_WORD, NULL);
+    this.ref.update(INDEXED_ENCODING, header);
     const places: number[] = [];
     source.scan(0, source.size, places);
     for (const place of places) this.add(source.fieldAt(place), source.valueAt(place), source.deadlineAt(place));
-    this.ref.update(INDEXED_ENCODING, header);
   }
 
   get size(): number {
@@ -127,6 +127,7 @@ export class IndexedFields implements Fields {
 
   add(field: Slice, value: Slice, deadline = NO_DEADLINE): void {
     const { table } = this;
+    this.ref.willChange(hashOf(field));
     const isTimed = deadline !== NO_DEADLINE;
     const record = table.createRecord(field, storedKeyBytes(value.length) + (isTimed ? POSITION_BYTES : 0));
     const view = this.arena.viewOf(record);
@@ -137,6 +138,7 @@ export class IndexedFields implements Fields {
   }
 
   replace(record: Pointer, field: Slice, value: Slice, keepsDeadline: boolean): void {
+    this.ref.willChange(hashOf(field));
     if (!keepsDeadline) this.unlist(record);
     const position = this.positionOf(record);
     const headBytes = FLAG_BYTES + storedKeyBytes(field.length);
@@ -149,6 +151,7 @@ export class IndexedFields implements Fields {
   }
 
   setDeadline(record: Pointer, field: Slice, deadline: number): void {
+    this.ref.willChange(hashOf(field));
     if (deadline === NO_DEADLINE) return this.unlist(record);
     const position = this.positionOf(record);
     if (position !== NO_POSITION) return this.heap.update(position, deadline);
@@ -157,6 +160,7 @@ export class IndexedFields implements Fields {
   }
 
   delete(record: Pointer, field: Slice): void {
+    this.ref.willChange(hashOf(field));
     this.unlist(record);
     this.table.remove(hashOf(field), record);
     this.arena.free(record);

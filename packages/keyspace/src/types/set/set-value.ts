@@ -13,7 +13,7 @@ import type { Value, ValueRef, ValueType } from '../../value.ts';
 import { MemberTable } from '../member-table.ts';
 import { SetLimits } from './set-limits.ts';
 
-export const enum SetEncoding {
+const enum SetEncoding {
   Intset = 0,
   Listpack = 1,
 }
@@ -59,6 +59,11 @@ export class SetValue implements Value {
     return this.ref.encoding === SetEncoding.Intset;
   }
 
+  /** For the compact encoding that it has. */
+  private get mostMembers(): number {
+    return this.isIntset ? this.limits.intsetEntries : this.limits.listpackEntries;
+  }
+
   has(member: Slice): boolean {
     const { payload } = this.ref;
     if (this.isTable) return this.table.open(payload).find(member) !== NULL;
@@ -74,7 +79,7 @@ export class SetValue implements Value {
     if (this.isIntset && this.size === 0 && (count > limits.intsetEntries || parseInt64(first) === undefined)) {
       this.convertToListpack();
     }
-    if (count > (this.isIntset ? limits.intsetEntries : limits.listpackEntries)) this.convertToTable();
+    if (count > this.mostMembers) this.convertToTable();
   }
 
   /** Returns whether the member is new. */
@@ -89,6 +94,7 @@ export class SetValue implements Value {
     if (this.isTable) {
       const record = this.table.open(ref.payload).find(member);
       if (record === NULL) return false;
+      ref.willChange(hashOf(member));
       this.table.remove(hashOf(member), record);
       ref.arena.free(record);
     } else if (this.isIntset) {
@@ -180,6 +186,20 @@ export class SetValue implements Value {
     this.ref.update(SetEncoding.Intset, this.intset.create());
   }
 
+  /** Makes `ref` a set with a copy of a valid intset or listpack. */
+  adopt(encodingName: 'intset' | 'listpack', bytes: Slice): void {
+    if (encodingName === 'intset') this.ref.update(SetEncoding.Intset, this.intset.load(bytes));
+    else this.ref.update(SetEncoding.Listpack, this.pack.createFrom(bytes).pointer);
+    if (this.size > this.mostMembers) this.convertToTable();
+  }
+
+  /** Undefined for a table. */
+  compactBytes(): Slice | undefined {
+    const { payload } = this.ref;
+    if (this.isTable) return undefined;
+    return this.isIntset ? this.intset.open(payload).bytes(this.member) : this.pack.open(payload).contents(this.member);
+  }
+
   copyFrom(source: this): void {
     const { ref, table } = this;
     if (!source.isTable) return ref.update(source.ref.encoding, ref.arena.duplicate(source.ref.payload));
@@ -214,6 +234,7 @@ export class SetValue implements Value {
   private addToTable(member: Slice): boolean {
     const table = this.table.open(this.ref.payload);
     if (table.find(member) !== NULL) return false;
+    this.ref.willChange(hashOf(member));
     table.insert(hashOf(member), table.createRecord(member, 0));
     return true;
   }
