@@ -56,6 +56,8 @@ type ParameterKind = 'boolean' | 'integer' | 'memory' | 'octal' | 'enum' | 'stri
 
 export interface Parameter<T> extends Options<T>, Syntax<T> {
   readonly kind: ParameterKind;
+  /** An enum's values, for the manual. */
+  readonly choices?: readonly string[];
 }
 
 /** Inclusive; by default 0 and 2^63 - 1. Values are doubles, so those beyond 2^53 are rounded. */
@@ -133,7 +135,8 @@ export const parameter = {
   },
 
   enum<const V extends string>(options: Options<NoInfer<V>> & { readonly values: readonly V[] }): Parameter<V> {
-    return oneWord('enum', options, (word) => parseChoice(word, options.values), String);
+    const { values: choices } = options;
+    return { ...oneWord('enum', options, (word) => parseChoice(word, choices), String), choices };
   },
 
   /** Text, decoded as UTF-8. For a password, use `secret`. */

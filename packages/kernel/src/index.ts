@@ -6,6 +6,7 @@ export { type Command, subcommandSyntaxError } from './command/command.ts';
 export { type CommandDeclaration, commandGroup, type Flag } from './command/declaration.ts';
 export { type KeyUse, keyAfter, keyAt, keysCountedAt, keysElsewhere } from './command/key-spec.ts';
 export { secretsAfter } from './command/secrets.ts';
+export { formatSyntax } from './command/syntax.ts';
 export { CLIENT_ADMIN_FLAGS, CLIENT_FLAGS } from './commands/client.ts';
 export { Arguments, keywords } from './dispatch/arguments.ts';
 export { type Call, KeyHints, type SelectedDatabase } from './dispatch/call.ts';
