@@ -39,6 +39,8 @@ export class Lifecycle {
       await this.starting.emitInTurn();
       if (!listeners.isListening) throw new ConfigError('Configured to not listen anywhere, exiting.');
     } catch (error) {
+      // It was shut down, or crashed, before it was ready, and `stopped` tells which.
+      if (this.hasStopped) return;
       this.kernel.crash(error);
       throw error;
     }

@@ -101,6 +101,7 @@ export class Compactor {
     if (kind === INLINE_STRING) return 0;
     const type = typeOfKind(kind);
     refs[type] ??= values.createRef(type);
-    return values.point(refs[type], entry).cursor.compact(progress);
+    const ref = values.point(refs[type], entry);
+    return this.keyspace.unfinishedValues.of(ref) === undefined ? ref.cursor.compact(progress) : 0;
   }
 }

@@ -83,6 +83,7 @@ export class Database implements SelectedDatabase {
     const entry = this.keys.table.find(key);
     if (entry === NULL) return NULL;
     if (this.isOverdue(entry) && this.keyspace.expiry.onLookup(this, key, entry, true) === NULL) return NULL;
+    this.keys.walk?.secure(entry);
     this.keyspace.access.touch(entry);
     return entry;
   }
@@ -149,6 +150,7 @@ export class Database implements SelectedDatabase {
   }
 
   remove(key: Slice, entry: Pointer): void {
+    this.keys.walk?.secure(entry);
     this.keyspace.reclaimer.releaseValueOf(entry);
     this.keys.remove(key, entry);
   }
@@ -208,7 +210,9 @@ export class Database implements SelectedDatabase {
 
   /** Only a notification, for an event that is not a change or is a second one of the same change. */
   notify(key: Slice, event: KeyEvent): void {
-    if (this.keyspace.keyEvent.isHeard) this.keyspace.keyEvent.emit(this, key, event);
+    const { keyspace } = this;
+    // A database that is being loaded on the side is nobody's business yet.
+    if (keyspace.keyEvent.isHeard && keyspace.databases[this.index] === this) keyspace.keyEvent.emit(this, key, event);
   }
 
   /** A new entry with the same stored value, kind and deadline as `model`. */

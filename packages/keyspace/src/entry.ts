@@ -6,7 +6,7 @@
  *   | meta u32 | value length | length and key | value | deadline i64, ticket |
  *   +----------+--------------+----------------+-------+----------------------+
  *                                                        only if it has one
- *   meta:  access stamp (24 bits) | spare (2) | has deadline (1) | encoding (2) | type (3)
+ *   meta:  access stamp (24 bits) | spare (1) | snapshot mark (1) | has deadline (1) | encoding (2) | type (3)
  *
  * A short string is its own value. For anything else the value is a 32-bit payload, usually a pointer, whose meaning
  * is up to the type. A key and a string of 16 bytes each make an entry of 39 bytes.
@@ -24,6 +24,7 @@ const TYPE_MASK = 0b111;
 const ENCODING_SHIFT = 3;
 const KIND_MASK = 0b11111;
 export const HAS_DEADLINE = 0b100000;
+export const SNAPSHOT_MARK = 0b1000000;
 const STAMP_SHIFT = 8;
 const BELOW_STAMP = 0xff;
 
@@ -67,6 +68,10 @@ export function metaOf(arena: Arena, entry: Pointer): number {
 
 export function kindOf(arena: Arena, entry: Pointer): Kind {
   return metaOf(arena, entry) & KIND_MASK;
+}
+
+export function typeOfEntry(arena: Arena, entry: Pointer): Type {
+  return metaOf(arena, entry) & TYPE_MASK;
 }
 
 export function setKind(arena: Arena, entry: Pointer, kind: Kind): void {

@@ -21,6 +21,7 @@ import {
   valueLengthOf,
 } from './entry.ts';
 import type { Keyspace } from './keyspace.ts';
+import type { TableWalk } from './snapshot/walk.ts';
 
 /**
  * The entries of one database, and the only code that allocates, moves or frees one, which keeps the hash table and
@@ -29,6 +30,9 @@ import type { Keyspace } from './keyspace.ts';
 export class KeyTable implements DeadlineOwner {
   readonly table: HashTable;
   readonly deadlines: DeadlineIndex;
+  /** The snapshot that is walking this table, and the mark of the entries that it has no need to visit. */
+  walk: TableWalk | undefined;
+  mark = 0;
   private readonly arena: Arena;
   private readonly keyspace: Keyspace;
 
@@ -53,7 +57,7 @@ export class KeyTable implements DeadlineOwner {
     // An empty database holds no memory, which lets a flush give every segment back.
     if (table.header === NULL) table.create();
     const entry = table.createRecord(key, valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES));
-    arena.setWord(entry, 0, 0);
+    arena.setWord(entry, 0, this.mark);
     setValueLength(arena.viewOf(entry), entry, valueBytes);
     table.insert(hashOf(key), entry);
     if (deadline !== undefined) this.addDeadline(entry, deadline);

@@ -50,6 +50,8 @@ export class Keyspace {
   readonly keyEvent = new Hook<Database, Slice, KeyEvent>();
   /** A flush or a swap has given the database other keys. The table that it had is still whole. */
   readonly keysReplaced = new Hook<Database, KeyTable>();
+  /** FLUSHALL has emptied every database. */
+  readonly allFlushed = new Hook();
 
   hits = 0;
   misses = 0;
@@ -73,11 +75,17 @@ export class Keyspace {
     });
   }
 
-  /** Empties a database at once. Its memory is freed in the background. */
-  flush(db: Database): void {
+  /** A database that no client can reach, to be filled and then given to `flush` or to `reclaimer.releaseKeys`. */
+  createSideDatabase(index: number): Database {
+    return new Database(this, index);
+  }
+
+  /** Empties a database at once, or gives it other keys. The memory of its own is freed in the background. */
+  flush(db: Database, replacement = new KeyTable(this)): void {
     const { keys } = db;
     this.effects.changeCount += keys.table.size;
-    db.keys = new KeyTable(this);
+    db.keys = replacement;
+    if (db.size > 0) this.expiry.watch();
     this.keysReplaced.emit(db, keys);
     this.reclaimer.releaseKeys(keys);
   }

@@ -46,7 +46,12 @@ export class Reclaimer {
   }
 
   /** Frees a table that no database has any more. */
-  releaseKeys({ table, deadlines }: KeyTable): void {
+  releaseKeys(keys: KeyTable): void {
+    const { table, deadlines, walk } = keys;
+    if (walk !== undefined) {
+      walk.release = () => this.releaseKeys(keys);
+      return;
+    }
     deadlines.clear();
     const job = table.destroy((entry) => {
       this.releaseValueOf(entry);
@@ -63,6 +68,11 @@ export class Reclaimer {
     const ref = this.spareRefs[type] ?? this.keyspace.values.createRef(type);
     ref.entry = NULL;
     ref.update(encoding, payload);
+    const unfinished = this.keyspace.unfinishedValues.of(ref);
+    if (unfinished !== undefined) {
+      unfinished.release = () => this.release(type, encoding, payload);
+      return;
+    }
     const job = ref.cursor.release();
     this.spareRefs[type] = job === undefined || this.finishSoon(job, 1) ? ref : undefined;
   }

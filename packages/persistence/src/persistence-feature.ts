@@ -1,14 +1,28 @@
 import type { Feature } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
-import { Codecs, rdbCompression } from '@cinnabar/rdb';
+import { Codecs, FileExtensions, rdbCompression } from '@cinnabar/rdb';
 import { digestCommands } from './commands/digest.ts';
 import { dumpCommands, PayloadChecks } from './commands/dump.ts';
+import { saveCommands } from './commands/save.ts';
+import { Disk } from './disk.ts';
+import { Loading } from './loading.ts';
+import { snapshotParameters } from './parameters.ts';
+import { Persistence } from './persistence.ts';
+import { Saver } from './saver.ts';
+import { Snapshots } from './snapshot/snapshots.ts';
 
+/** It loads the data when the server starts, so a feature that adds types or sections must be installed by then. */
 export const persistenceFeature: Feature = {
-  commands: [...dumpCommands, ...digestCommands],
-  parameters: [rdbCompression],
+  commands: [...dumpCommands, ...digestCommands, ...saveCommands],
+  parameters: [rdbCompression, ...snapshotParameters],
   install(kernel) {
     kernel.provide(new Codecs(kernel.get(Keyspace)));
+    kernel.provide(new FileExtensions());
     kernel.provide(new PayloadChecks());
+    kernel.provide(new Disk());
+    kernel.provide(new Snapshots(kernel));
+    kernel.provide(new Saver(kernel));
+    kernel.provide(new Loading(kernel));
+    kernel.provide(new Persistence(kernel));
   },
 };

@@ -68,6 +68,7 @@ function flush(call: DataCall, databases: readonly Database[]): Ending {
   const isAsync = args.is(1, 'async');
   if (args.count > 2 || (args.count === 2 && !isAsync && !args.is(1, 'sync'))) throw SYNTAX_ERROR;
   for (const db of databases) keyspace.flush(db);
+  if (databases === keyspace.databases) keyspace.allFlushed.emit();
   call.propagateRequest();
   if (isAsync || keyspace.reclaimer.isIdle) return reply.ok();
   return Blocked.until(keyspace.reclaimer.caughtUp(), (later) => later.ok());

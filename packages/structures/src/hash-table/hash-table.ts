@@ -97,6 +97,28 @@ export class HashTable {
     return this;
   }
 
+  /**
+   * Makes and opens an empty table that has the pages for `count` records, so that filling it splits few. Call
+   * `mergeSparsePages` afterwards if fewer may have come.
+   */
+  createFor(count: number, ownerWords = 0): Pointer {
+    this.create(ownerWords);
+    const depth = Math.ceil(Math.log2(count / mostRecords(FULL_PAGE_MASK)));
+    if (depth <= 0) return this.header;
+    const { arena } = this;
+    arena.free(this.pageAt(0));
+    arena.free(this.directory);
+    this.setShape(arena.allocate(8 << depth), depth, FULL_PAGE_MASK);
+    for (let index = 0; index < 1 << depth; index++) this.setPage(index, createPage(arena, FULL_PAGE_MASK), depth, 0);
+    arena.setWord(this.header, Header.DeepestPages, 1 << depth);
+    return this.header;
+  }
+
+  mergeSparsePages(): void {
+    const stride = HASH_RANGE / (1 << this.depth);
+    for (let hash = 0; hash < HASH_RANGE; hash += stride) while (this.depth > 0 && this.merge(hash));
+  }
+
   /** A record for `key`, not yet in the table, whose prefix and tail hold garbage. */
   createRecord(key: Slice, tailBytes: number): Pointer {
     const record = this.arena.allocate(this.prefixBytes + storedKeyBytes(key.length) + tailBytes);

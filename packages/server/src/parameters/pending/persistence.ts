@@ -1,68 +1,9 @@
-/** RDB snapshots and the append-only file. */
-import { ConfigError, INT32_MAX, parameter, parseInteger } from '@cinnabar/config';
+/** The append-only file. */
+import { INT32_MAX, parameter } from '@cinnabar/config';
+import { plainName } from '@cinnabar/persistence';
 import { defaultOnly } from '../default-only.ts';
 
-type SavePoint = readonly [seconds: number, changes: number];
-
-/** The save points of Redis 7's defaults and of Redis 3.2's stock redis.conf, which must start unchanged. */
-const STOCK_SAVE_POINTS = new Set(['3600 1', '300 100', '60 10000', '900 1', '300 10']);
-
-const save = parameter.custom<readonly SavePoint[]>({
-  name: 'save',
-  default: [
-    [3600, 1],
-    [300, 100],
-    [60, 10000],
-  ],
-  summary: 'Pairs of seconds and changes after which a snapshot is taken; "" is never.',
-  parse(words) {
-    const points: SavePoint[] = [];
-    if (words.length === 1 && words[0] === '') return points;
-    for (let at = 0; at < words.length; at += 2) {
-      const [seconds = -1n, changes = -1n] = words.slice(at, at + 2).map(parseInteger);
-      if (seconds < 1 || changes < 0) throw new ConfigError('Invalid save parameters');
-      points.push([Number(seconds), Number(changes)]);
-    }
-    return points;
-  },
-  combine: (earlier, later) => (later.length > 0 ? [...earlier, ...later] : []),
-  format: (points) => points.flat().join(' '),
-  rewrite: (points) => (points.length > 0 ? points.map((point) => point.map(String)) : [['']]),
-});
-
-function plainName(setting: string, noun: string): (name: string) => string {
-  return (name) => {
-    if (name === '') throw new ConfigError(`${setting} can't be empty`);
-    if (/[/\\]/.test(name)) throw new ConfigError(`${setting} can't be a path, just a ${noun}`);
-    return name;
-  };
-}
-
 export const persistenceParameters = [
-  defaultOnly(save, (points) => points.every((point) => STOCK_SAVE_POINTS.has(point.join(' ')))),
-  parameter.string({
-    name: 'dbfilename',
-    default: 'dump.rdb',
-    protected: true,
-    refine: plainName('dbfilename', 'filename'),
-    summary: 'The name of the snapshot file.',
-  }),
-  parameter.boolean({
-    name: 'rdbchecksum',
-    default: true,
-    immutable: true,
-    summary: 'Writes and checks the checksum of snapshots.',
-  }),
-  parameter.boolean({
-    name: 'rdb-save-incremental-fsync',
-    default: true,
-    summary: 'Syncs a snapshot as it is written, not only at its end.',
-  }),
-  parameter.boolean({
-    name: 'stop-writes-on-bgsave-error',
-    default: true,
-    summary: 'Refuses writes while snapshots are failing.',
-  }),
   parameter.enum({
     name: 'sanitize-dump-payload',
     values: ['no', 'yes', 'clients'],
@@ -138,22 +79,6 @@ export const persistenceParameters = [
     default: false,
     hidden: true,
     summary: 'Keeps the files that a rewrite has replaced.',
-  }),
-  parameter.integer({
-    name: 'rdb-key-save-delay',
-    default: 0,
-    min: -INT32_MAX - 1,
-    max: INT32_MAX,
-    hidden: true,
-    summary: 'Microseconds to pause for each key saved, for tests.',
-  }),
-  parameter.integer({
-    name: 'key-load-delay',
-    default: 0,
-    min: -INT32_MAX - 1,
-    max: INT32_MAX,
-    hidden: true,
-    summary: 'Microseconds to pause for each key loaded, for tests.',
   }),
   parameter.integer({
     name: 'loading-process-events-interval-bytes',

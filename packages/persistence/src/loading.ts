@@ -1,0 +1,176 @@
+import { ConfigError, describeSystemError } from '@cinnabar/config';
+import { type Call, type Client, type Fields, GatePlace, Hook, type Job, type Kernel, POSTPONED, ReplyError, type Verdict } from '@cinnabar/kernel';
+import { Keyspace } from '@cinnabar/keyspace';
+import { type ByteSource, Codecs, type LoadOptions, RdbError, RdbLoad } from '@cinnabar/rdb';
+import { Disk, isSystemError } from './disk.ts';
+import { keyLoadDelay, rdbChecksum } from './parameters.ts';
+import { Snapshots } from './snapshot/snapshots.ts';
+import { delayMsFor } from './test-delay.ts';
+
+const LOADING = new ReplyError('LOADING Redis is loading the dataset in memory');
+
+export type Steps<Result = void> = Generator<Promise<unknown> | void, Result>;
+
+/** What the files said of themselves when the server started. */
+export interface Provenance {
+  /** Those of the snapshot, or of the AOF's base. */
+  readonly fields: ReadonlyMap<string, string>;
+  /** For an AOF: how many bytes of commands followed the base. */
+  readonly commandBytes?: number;
+  /** For an AOF: the last annotation of each name, and the value of `commandBytes` where it stood. */
+  readonly annotations?: ReadonlyMap<string, { readonly value: string; readonly commandBytes: number }>;
+}
+
+/** Data that cannot be loaded. The message names the file, the place and the cause. */
+export class LoadError extends ConfigError {}
+
+/** Loads data in the background, while clients are told to wait. */
+export class Loading {
+  /** The server has started from its files. Features that come later find this in `provenance` when they start. */
+  provenance: Provenance | undefined;
+  /** A command of the log that is being replayed could not run. */
+  readonly replayRejected = new Hook<Call, ReplyError, boolean>();
+  /** The client that replays the log, whose commands may run. */
+  replayer: Client | undefined;
+  /** How far it is, for INFO. */
+  progress = { totalBytes: 0, loadedBytes: (): number => 0 };
+  private readonly kernel: Kernel;
+  private depth = 0;
+  isServing = false;
+  private startedMs = 0;
+  private lastLoad = { keyCount: 0, overdueCount: 0 };
+
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
+    kernel.gates.install(GatePlace.Loading, {
+      before: (call) => this.admit(call),
+      rejected: (call, error, isKnown) => void (call.client === this.replayer && this.replayRejected.emit(call, error, isKnown)),
+    });
+    kernel.info.add('Persistence', () => this.describe());
+  }
+
+  get isActive(): boolean {
+    return this.depth > 0;
+  }
+
+  /**
+   * Until the function that it returns is called, data commands get -LOADING and no snapshot starts. With `isServing`
+   * they run on the old data instead, which suits a load that replaces it only at the end.
+   */
+  begin({ isServing = false } = {}): () => void {
+    this.isServing = isServing && (this.isServing || !this.isActive);
+    if (!this.isActive) this.startedMs = this.kernel.nowMs;
+    this.changeDepth(1);
+    return () => this.changeDepth(-1);
+  }
+
+  /** Runs steps as a background job. It rejects if they find the data bad, or the server stops. */
+  run<Result>(steps: Steps<Result>): Promise<Result> {
+    const { background, lifecycle } = this.kernel;
+    return new Promise((resolve, reject) => {
+      const stopListening = lifecycle.stopping.add(() => reject(new LoadError('The server stopped while loading')));
+      function* job(): Job {
+        try {
+          resolve(yield* steps);
+        } catch (error) {
+          if (!(error instanceof LoadError || error instanceof RdbError || isSystemError(error))) throw error;
+          reject(error);
+        }
+        stopListening();
+      }
+      void background.start(job());
+    });
+  }
+
+  /**
+   * Steps that load a snapshot beside the server's data, and put it in place of that only once it is whole. Otherwise
+   * they throw an RdbError, or the reason of `signal`, which must be one. Call `begin` first.
+   */
+  *snapshot(source: ByteSource, options: LoadOptions & { signal?: AbortSignal } = {}): Steps<RdbLoad> {
+    const { config, log, nowMs: startedMs } = this.kernel;
+    const delay = config.get(keyLoadDelay);
+    const settings = { ignoresChecksum: !config.get(rdbChecksum), isSlow: delay > 0, ...options };
+    const load = new RdbLoad(this.kernel.get(Codecs), source, settings);
+    this.progress = { totalBytes: Math.max(this.progress.totalBytes, source.availableBytes), loadedBytes: () => load.offset };
+    try {
+      for (const pause of load.run()) {
+        yield pause ?? this.sleepUntil(startedMs + delayMsFor(load.keyCount, delay));
+        if (options.signal?.aborted) throw new RdbError('the load was cancelled');
+      }
+    } catch (error) {
+      load.discard();
+      throw error;
+    }
+    load.commit();
+    this.lastLoad = { keyCount: load.keyCount, overdueCount: load.overdueCount };
+    for (const warning of load.warnings) log.warning(warning);
+    const empties = load.emptyCount > 0 ? `, empty keys skipped: ${load.emptyCount}` : '';
+    log.notice(`Done loading RDB, keys loaded: ${load.keyCount}, keys expired: ${load.overdueCount}${empties}.`);
+    return load;
+  }
+
+  /** Like `snapshot`, but throws a LoadError, and gives undefined if there is no such file. */
+  *snapshotFile(path: string, options: Parameters<Loading['snapshot']>[1]): Steps<RdbLoad | undefined> {
+    let file: ReturnType<Disk['openIfThere']>;
+    try {
+      file = this.kernel.get(Disk).openIfThere(path);
+      return file && (yield* this.snapshot(file.source(), options));
+    } catch (error) {
+      throw explained(error, `Fatal error loading the DB from ${path}`);
+    } finally {
+      file?.close();
+    }
+  }
+
+  sleepUntil(ms: number): Promise<void> | undefined {
+    const { kernel } = this;
+    return ms - kernel.nowMs < 1 ? undefined : new Promise((resolve) => kernel.after(ms - kernel.nowMs, resolve));
+  }
+
+  private changeDepth(change: number): void {
+    const { kernel } = this;
+    const snapshots = kernel.get(Snapshots);
+    this.depth += change;
+    snapshots.holds += change;
+    // A key that is overdue now may be given more time further on in the log.
+    kernel.get(Keyspace).expiry.holds += change;
+    kernel.gates.set(GatePlace.Loading, this.isActive);
+    if (this.isActive) return;
+    this.progress = { totalBytes: 0, loadedBytes: () => 0 };
+    kernel.dispatcher.resumePostponed();
+    snapshots.wake();
+  }
+
+  private admit({ client, command, parent }: Call): Verdict {
+    if (client === this.replayer || parent !== undefined) return undefined;
+    if (client.isReplaying) return POSTPONED;
+    return (this.isServing ? !command.has('no_async_loading') : command.has('loading')) ? undefined : LOADING;
+  }
+
+  private describe(): Fields {
+    const fields = {
+      loading: Number(this.isActive && !this.isServing),
+      async_loading: Number(this.isActive && this.isServing),
+      rdb_last_load_keys_expired: this.lastLoad.overdueCount,
+      rdb_last_load_keys_loaded: this.lastLoad.keyCount,
+    };
+    if (!this.isActive) return fields;
+    const loadedBytes = this.progress.loadedBytes();
+    const totalBytes = Math.max(this.progress.totalBytes, loadedBytes);
+    const elapsedSeconds = (this.kernel.nowMs - this.startedMs) / 1000;
+    return {
+      ...fields,
+      loading_start_time: Math.floor(this.startedMs / 1000),
+      loading_total_bytes: totalBytes,
+      loading_loaded_bytes: loadedBytes,
+      loading_loaded_perc: ((100 * loadedBytes) / (totalBytes || 1)).toFixed(2),
+      loading_eta_seconds: Math.ceil((elapsedSeconds * (totalBytes - loadedBytes)) / (loadedBytes + 1)),
+    };
+  }
+}
+
+/** Turns bad data or a refusal by the OS into a LoadError that starts with `context`. */
+export function explained(error: unknown, context: string): unknown {
+  if (error instanceof RdbError) return new LoadError(`${context}, ${error.message}`);
+  return isSystemError(error) ? new LoadError(`${context}: ${describeSystemError(error)}`) : error;
+}
