@@ -172,6 +172,9 @@ importers:
       '@cinnabar/keyspace':
         specifier: workspace:*
         version: link:../keyspace
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
       '@cinnabar/structures':
         specifier: workspace:*
         version: link:../structures

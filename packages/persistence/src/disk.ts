@@ -8,7 +8,15 @@ const LARGE_FILE_BYTES = 2 ** 20;
 /** Every call by which persistence changes what is on disk, so that a test can fail it or cut the power. */
 export type FileSystem = Pick<
   typeof nodeFs,
-  'openSync' | 'writeSync' | 'write' | 'fdatasyncSync' | 'fdatasync' | 'ftruncateSync' | 'renameSync' | 'unlinkSync' | 'mkdirSync'
+  | 'openSync'
+  | 'writeSync'
+  | 'write'
+  | 'fdatasyncSync'
+  | 'fdatasync'
+  | 'ftruncateSync'
+  | 'renameSync'
+  | 'unlinkSync'
+  | 'mkdirSync'
 >;
 
 /** Whether the OS refused something, as opposed to our having a bug. */
@@ -49,7 +57,9 @@ export class DiskFile {
 
   async writeLater(bytes: Uint8Array): Promise<void> {
     for (let at = 0; at < bytes.length; ) {
-      const count = await this.inBackground<number>((done) => this.fs.write(this.descriptor, bytes, at, bytes.length - at, null, done));
+      const count = await this.inBackground<number>((done) =>
+        this.fs.write(this.descriptor, bytes, at, bytes.length - at, null, done),
+      );
       at += count;
       this.size += count;
     }
@@ -96,7 +106,9 @@ export class DiskFile {
     this.descriptor = -1;
   }
 
-  private async inBackground<Result = void>(call: (done: (error: Error | null, result: Result) => void) => void): Promise<Result> {
+  private async inBackground<Result = void>(
+    call: (done: (error: Error | null, result: Result) => void) => void,
+  ): Promise<Result> {
     if (this.isClosing) throw Object.assign(new Error('The file has been closed'), { syscall: 'close' });
     this.busyCount++;
     try {

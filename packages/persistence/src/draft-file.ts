@@ -10,7 +10,7 @@ export class DraftFile {
   private readonly syncsAsItGoes: boolean;
   private syncedSize = 0;
   /** The OS reports a failed sync only once, so one that was begun on the way must not be lost. */
-  private syncing: Promise<void> | undefined;
+  private syncing: Promise<unknown> | undefined;
   private syncFailure: unknown;
   private isSettled = false;
 
@@ -33,8 +33,8 @@ export class DraftFile {
     if (!this.syncsAsItGoes || this.syncing !== undefined || this.size - this.syncedSize < SYNC_EVERY_BYTES) return;
     this.syncedSize = this.size;
     this.syncing = this.file.syncLater().then(
-      () => void (this.syncing = undefined),
-      (error: unknown) => void (this.syncFailure = error),
+      () => (this.syncing = undefined),
+      (error: unknown) => (this.syncFailure = error),
     );
   }
 

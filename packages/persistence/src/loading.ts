@@ -1,5 +1,16 @@
 import { ConfigError, describeSystemError } from '@cinnabar/config';
-import { type Call, type Client, type Fields, GatePlace, Hook, type Job, type Kernel, POSTPONED, ReplyError, type Verdict } from '@cinnabar/kernel';
+import {
+  type Call,
+  type Client,
+  type Fields,
+  GatePlace,
+  Hook,
+  type Job,
+  type Kernel,
+  POSTPONED,
+  ReplyError,
+  type Verdict,
+} from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { type ByteSource, Codecs, type LoadOptions, RdbError, RdbLoad } from '@cinnabar/rdb';
 import { Disk, isSystemError } from './disk.ts';
@@ -44,7 +55,8 @@ export class Loading {
     this.kernel = kernel;
     kernel.gates.install(GatePlace.Loading, {
       before: (call) => this.admit(call),
-      rejected: (call, error, isKnown) => void (call.client === this.replayer && this.replayRejected.emit(call, error, isKnown)),
+      rejected: (call, error, isKnown) =>
+        void (call.client === this.replayer && this.replayRejected.emit(call, error, isKnown)),
     });
     kernel.info.add('Persistence', () => this.describe());
   }
@@ -91,7 +103,10 @@ export class Loading {
     const delay = config.get(keyLoadDelay);
     const settings = { ignoresChecksum: !config.get(rdbChecksum), isSlow: delay > 0, ...options };
     const load = new RdbLoad(this.kernel.get(Codecs), source, settings);
-    this.progress = { totalBytes: Math.max(this.progress.totalBytes, source.availableBytes), loadedBytes: () => load.offset };
+    this.progress = {
+      totalBytes: Math.max(this.progress.totalBytes, source.availableBytes),
+      loadedBytes: () => load.offset,
+    };
     try {
       for (const pause of load.run()) {
         yield pause ?? this.sleepUntil(startedMs + delayMsFor(load.keyCount, delay));
@@ -141,10 +156,11 @@ export class Loading {
     snapshots.wake();
   }
 
-  private admit({ client, command, parent }: Call): Verdict {
+  private admit(call: Call): Verdict {
+    const { client, parent } = call;
     if (client === this.replayer || parent !== undefined) return undefined;
     if (client.isReplaying) return POSTPONED;
-    return (this.isServing ? !command.has('no_async_loading') : command.has('loading')) ? undefined : LOADING;
+    return (this.isServing ? !call.anyHas('no_async_loading') : call.allHave('loading')) ? undefined : LOADING;
   }
 
   private describe(): Fields {

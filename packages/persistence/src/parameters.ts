@@ -34,48 +34,56 @@ export function plainName(setting: string, noun: string): (name: string) => stri
 }
 
 export const dbFilename = parameter.string({
-    name: 'dbfilename',
-    default: 'dump.rdb',
-    protected: true,
-    refine: plainName('dbfilename', 'filename'),
-    summary: 'The name of the snapshot file.',
-  });
+  name: 'dbfilename',
+  default: 'dump.rdb',
+  protected: true,
+  refine: plainName('dbfilename', 'filename'),
+  summary: 'The name of the snapshot file.',
+});
 
 export const rdbChecksum = parameter.boolean({
-    name: 'rdbchecksum',
-    default: true,
-    immutable: true,
-    summary: 'Writes and checks the checksum of snapshots.',
-  });
+  name: 'rdbchecksum',
+  default: true,
+  immutable: true,
+  summary: 'Writes and checks the checksum of snapshots.',
+});
 
 export const rdbIncrementalSync = parameter.boolean({
-    name: 'rdb-save-incremental-fsync',
-    default: true,
-    summary: 'Syncs a snapshot as it is written, not only at its end.',
-  });
+  name: 'rdb-save-incremental-fsync',
+  default: true,
+  summary: 'Syncs a snapshot as it is written, not only at its end.',
+});
 
 export const stopWritesOnSaveError = parameter.boolean({
-    name: 'stop-writes-on-bgsave-error',
-    default: true,
-    summary: 'Refuses writes while snapshots are failing.',
-  });
+  name: 'stop-writes-on-bgsave-error',
+  default: true,
+  summary: 'Refuses writes while snapshots are failing.',
+});
 
 export const keySaveDelay = parameter.integer({
-    name: 'rdb-key-save-delay',
-    default: 0,
-    min: -INT32_MAX - 1,
-    max: INT32_MAX,
-    hidden: true,
-    summary: 'Microseconds to pause for each key saved, for tests.',
-  });
+  name: 'rdb-key-save-delay',
+  default: 0,
+  min: -INT32_MAX - 1,
+  max: INT32_MAX,
+  hidden: true,
+  summary: 'Microseconds to pause for each key saved, for tests.',
+});
 
 export const keyLoadDelay = parameter.integer({
-    name: 'key-load-delay',
-    default: 0,
-    min: -INT32_MAX - 1,
-    max: INT32_MAX,
-    hidden: true,
-    summary: 'Microseconds to pause for each key loaded, for tests.',
-  });
+  name: 'key-load-delay',
+  default: 0,
+  min: -INT32_MAX - 1,
+  max: INT32_MAX,
+  hidden: true,
+  summary: 'Microseconds to pause for each key loaded, for tests.',
+});
 
-export const snapshotParameters = [savePoints, dbFilename, rdbChecksum, rdbIncrementalSync, stopWritesOnSaveError, keySaveDelay, keyLoadDelay];
+export const snapshotParameters = [
+  savePoints,
+  dbFilename,
+  rdbChecksum,
+  rdbIncrementalSync,
+  stopWritesOnSaveError,
+  keySaveDelay,
+  keyLoadDelay,
+];

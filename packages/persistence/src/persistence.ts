@@ -52,7 +52,8 @@ export class Persistence {
     if (this.loading.isActive && !this.loading.isServing) return;
     kernel.guard(() => kernel.turn.end());
     if (!save || kernel.lifecycle.hasStopped) return;
-    if (kernel.dispatcher.suspension !== undefined) throw new Error('A command is part-way through, so the data cannot be saved');
+    if (kernel.dispatcher.suspension !== undefined)
+      throw new Error('A command is part-way through, so the data cannot be saved');
     kernel.log.notice('Saving the final RDB snapshot before exiting.');
     if (saver.saveNow()) return;
     if (!force) throw new Error("Error trying to save the DB, can't exit.");
@@ -76,8 +77,9 @@ export class Persistence {
   }
 
   /** PING is refused too, which is how monitoring learns of it. EXEC was judged as a whole. */
-  private admit({ client, command, origin }: Call): ReplyError | undefined {
+  private admit(call: Call): ReplyError | undefined {
+    const { client, command, origin } = call;
     if (client.isReplaying || origin === 'transaction') return undefined;
-    return command.isWrite || (command.name === 'ping' && origin === 'client') ? this.refusal : undefined;
+    return call.anyHas('write') || (command.name === 'ping' && origin === 'client') ? this.refusal : undefined;
   }
 }

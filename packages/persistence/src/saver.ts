@@ -161,7 +161,10 @@ export class Saver {
     // After a failure writes are refused, so no save point might ever be reached again.
     const due = config
       .get(savePoints)
-      .find(([seconds, changes]) => this.hasFailed || (this.unsavedChanges >= changes && nowMs - this.lastSaveMs > seconds * 1000));
+      .find(
+        ([seconds, changes]) =>
+          this.hasFailed || (this.unsavedChanges >= changes && nowMs - this.lastSaveMs > seconds * 1000),
+      );
     if (due === undefined) return;
     log.notice(this.hasFailed ? 'Trying to save again...' : `${due[1]} changes in ${due[0]} seconds. Saving...`);
     void this.saveInBackground();

@@ -34,7 +34,13 @@ export class Snapshot {
   private hasEnded = false;
   private reject!: (cause: unknown) => void;
 
-  constructor(kernel: Kernel, purpose: SnapshotPurpose, encoder: SnapshotEncoder, sink: SnapshotSink, onEnd: () => void) {
+  constructor(
+    kernel: Kernel,
+    purpose: SnapshotPurpose,
+    encoder: SnapshotEncoder,
+    sink: SnapshotSink,
+    onEnd: () => void,
+  ) {
     const keyspace = kernel.get(Keyspace);
     this.kernel = kernel;
     this.purpose = purpose;

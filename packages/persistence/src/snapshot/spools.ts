@@ -3,7 +3,7 @@
  * interleave anything inside a value, so the output is a queue of spools. New entries go to the last. A large value
  * keeps the one that it began in until it is finished, and the sink gets nothing beyond that meanwhile.
  */
-import { type Block, type BlockPool, type LzfCompressor } from '@cinnabar/bytes';
+import type { Block, BlockPool, LzfCompressor } from '@cinnabar/bytes';
 import { RdbWriter } from '@cinnabar/rdb';
 import { type DiskFile, isSystemError } from '../disk.ts';
 

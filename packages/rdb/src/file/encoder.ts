@@ -1,6 +1,14 @@
 import { Slice } from '@cinnabar/bytes';
 import { REDIS_VERSION } from '@cinnabar/kernel';
-import { deadlineOf, type Keyspace, type Remainder, stringOf, Type, typeOfEntry, type ValueRef } from '@cinnabar/keyspace';
+import {
+  deadlineOf,
+  type Keyspace,
+  type Remainder,
+  stringOf,
+  Type,
+  typeOfEntry,
+  type ValueRef,
+} from '@cinnabar/keyspace';
 import type { Arena, Pointer } from '@cinnabar/structures';
 import type { Codecs } from '../codecs.ts';
 import { RdbType } from '../format.ts';

@@ -162,7 +162,10 @@ export class RdbLoad {
         const keyCount = reader.size();
         reader.size();
         const { table } = this.db.keys;
-        const count = Math.min(keyCount, (reader.availableBytes - this.reservedCount * SHORTEST_KEY_BYTES) / SHORTEST_KEY_BYTES);
+        const count = Math.min(
+          keyCount,
+          (reader.availableBytes - this.reservedCount * SHORTEST_KEY_BYTES) / SHORTEST_KEY_BYTES,
+        );
         if (table.header !== NULL || count < 1 || this.options.isMerging) return;
         this.reservedCount += count;
         return void table.createFor(count);
@@ -181,7 +184,8 @@ export class RdbLoad {
         return void this.warnings.push(`The settings of the module type '${name}' were not loaded`);
       }
       case Opcode.End:
-        if (this.version >= FIRST_VERSION_WITH_CHECKSUM && !reader.checksumMatches()) throw new RdbError('RDB CRC error');
+        if (this.version >= FIRST_VERSION_WITH_CHECKSUM && !reader.checksumMatches())
+          throw new RdbError('RDB CRC error');
         this.hasEnded = true;
         return;
       default:
@@ -235,7 +239,9 @@ export class RdbLoad {
   }
 
   private located({ message }: RdbError): RdbError {
-    return new RdbError(`at offset ${this.offset}${this.isInKey ? `, in the key ${quoteKey(this.key)}` : ''}: ${message}`);
+    return new RdbError(
+      `at offset ${this.offset}${this.isInKey ? `, in the key ${quoteKey(this.key)}` : ''}: ${message}`,
+    );
   }
 }
 
