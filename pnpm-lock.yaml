@@ -214,6 +214,10 @@ importers:
       pino:
         specifier: '10'
         version: 10.4.0
+    devDependencies:
+      '@cinnabar/rdb':
+        specifier: workspace:*
+        version: link:../rdb
 
   packages/structures:
     dependencies:
