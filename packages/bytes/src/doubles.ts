@@ -53,9 +53,12 @@ export function formatDouble(value: number): string {
   if (!Number.isFinite(value) || (Number.isInteger(value) && magnitude <= 2 ** 62)) return formatFixed(value, 0);
 
   const [mantissa, exponent] = magnitude.toExponential().split('e') as [string, string];
-  const digits = mantissa.replace('.', '');
-  const power = Number(exponent);
+  return (value < 0 ? '-' : '') + layOutDigits(mantissa.replace('.', ''), Number(exponent));
+}
+
+/** `digits`, the first of which stands for `10 ** power`, with an exponent where Redis uses one. */
+export function layOutDigits(digits: string, power: number): string {
   const lastDigitPower = power - digits.length + 1;
   const isPositional = lastDigitPower >= 0 ? lastDigitPower <= 7 : lastDigitPower > -7 || Math.abs(power) < 4;
-  return (value < 0 ? '-' : '') + (isPositional ? positional(digits, power) : `${pointAfterFirst(digits)}e${exponent}`);
+  return isPositional ? positional(digits, power) : `${pointAfterFirst(digits)}e${power < 0 ? '' : '+'}${power}`;
 }

@@ -2,6 +2,7 @@ export { Block, BlockPool } from './block-pool.ts';
 export { ByteMap } from './byte-map.ts';
 export { formatDouble, parseDouble } from './doubles.ts';
 export { Glob, matchesGlob } from './glob.ts';
+export { formatDoubleByGrisu } from './grisu.ts';
 export { hashBytes, hashOf } from './hash.ts';
 export * from './integers.ts';
 export { formatLongDoubleSum, LONG_DOUBLE_ZERO, type LongDouble, parseLongDouble } from './long-double.ts';

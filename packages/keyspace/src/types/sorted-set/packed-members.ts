@@ -4,7 +4,13 @@ import { type Bound, FIRST_ELEMENT, Listpack, NO_ELEMENT } from '@cinnabar/struc
 import type { ValueRef } from '../../value.ts';
 import { type Members, NO_PLACE, type Place } from './members.ts';
 
-export const PACKED_ENCODING = 0;
+const PACKED_ENCODING = 0;
+
+/** NaN if the element is not a number. It leaves alone what `pack.read` last gave. */
+export function scoreInListpack(pack: Listpack, at: number): number {
+  const integer = pack.readInteger(at);
+  return typeof integer === 'number' ? integer : parseDouble(pack.readOther(at));
+}
 
 export class PackedMembers implements Members {
   private readonly ref: ValueRef;
@@ -52,9 +58,7 @@ export class PackedMembers implements Members {
 
   scoreAt(place: Place): number {
     const { pack } = this;
-    const at = pack.next(place);
-    const integer = pack.readInteger(at);
-    return typeof integer === 'number' ? integer : parseDouble(pack.readOther(at));
+    return scoreInListpack(pack, pack.next(place));
   }
 
   rankAt(place: Place): number {
