@@ -109,6 +109,9 @@ importers:
       '@cinnabar/kernel':
         specifier: workspace:*
         version: link:../kernel
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../net
       '@cinnabar/resp':
         specifier: workspace:*
         version: link:../resp

@@ -27,11 +27,13 @@ export function hashBytes(view: DataView, start: number, length: number): number
 
   // One loop serves the whole words, the last word and the final rounds, since a round cannot be a function of
   // four variables without allocating.
-  for (let i = 0; i <= words + FINAL_ROUNDS; i++) {
-    let word = 0;
-    if (i < words) word = view.getInt32(start + (i << 2), true);
-    else if (i === words) word = lastWord;
-    else if (i === words + 1) v2 ^= 0xff;
+  for (let left = words, at = start | 0; left >= -FINAL_ROUNDS; left = (left - 1) | 0, at = (at + 4) | 0) {
+    let word = lastWord;
+    if (left > 0) word = view.getInt32(at, true);
+    else {
+      lastWord = 0;
+      if (left === -1) v2 ^= 0xff;
+    }
     v3 ^= word;
     v0 = (v0 + v1) | 0;
     v1 = ((v1 << 5) | (v1 >>> 27)) ^ v0;

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import type { Slice } from '@cinnabar/bytes';
-import type { Job } from '@cinnabar/kernel';
+import { type Job, stopwatchMs } from '@cinnabar/kernel';
 import { type Arena, Evacuation, NULL, type Pointer } from '@cinnabar/structures';
 import { INLINE_STRING, kindOf, typeOfKind } from './entry.ts';
 import type { KeyTable } from './key-table.ts';
@@ -11,14 +11,19 @@ import type { ValueRef } from './value.ts';
 /** A round visits every key, so it starts only when this much more is wasted than the last one left. */
 const LEAST_WASTED_BYTES = 8 * 2 ** 20;
 const LEAST_WASTED_SHARE = 0.1;
+/** Under `maxmemory`: the share of it in half-empty spans at which a round starts, and at which commands must help. */
+const STARTING_SHARE = 0.04;
+const URGENT_SHARE = 0.06;
+const URGENT_SLICE_MS = 0.25;
 
 /** Gives memory back to the OS: moves data out of sparse spans and segments, and lets go of the empty ones. */
 export class Compactor {
-  isRunning = false;
   private readonly keyspace: Keyspace;
   private readonly arena: Arena;
   /** What the last round could not reclaim. */
   private stubbornBytes = 0;
+  private stubbornSpanBytes = 0;
+  private running: { readonly job: Job; readonly finished: Promise<void> } | undefined;
   private collectGarbage: (() => void) | undefined;
 
   constructor(keyspace: Keyspace) {
@@ -31,11 +36,33 @@ export class Compactor {
     return this.arena.residentBytes - this.arena.usedBytes;
   }
 
-  /** Runs one round now, unless one is running. */
-  start(): void {
-    if (this.isRunning) return;
-    this.isRunning = true;
-    void this.keyspace.kernel.background.start(this.round());
+  get isRunning(): boolean {
+    return this.running !== undefined;
+  }
+
+  /** Starts a round, unless one is running, and resolves when it ends. */
+  start(): Promise<void> {
+    if (this.running === undefined) {
+      const job = this.round();
+      this.running = { job, finished: this.keyspace.kernel.background.start(job) };
+    }
+    return this.running.finished;
+  }
+
+  /**
+   * Called before each command while memory is limited. When values change their size, eviction frees scattered cells
+   * that the new ones cannot use, as fast as clients write; only making those clients wait bounds the waste.
+   */
+  keepUp(limitBytes: number): void {
+    const { spanBytes, usedBytes } = this.arena;
+    if (spanBytes < limitBytes * (1 + STARTING_SHARE)) return;
+    this.stubbornSpanBytes = Math.min(this.stubbornSpanBytes, spanBytes - usedBytes);
+    const reclaimable = spanBytes - usedBytes - this.stubbornSpanBytes;
+    if (reclaimable < Math.max(LEAST_WASTED_BYTES / 4, limitBytes * STARTING_SHARE)) return;
+    void this.start();
+    if (reclaimable < limitBytes * URGENT_SHARE) return;
+    const endMs = stopwatchMs() + URGENT_SLICE_MS;
+    while (this.running?.job.next().done === false && stopwatchMs() < endMs);
   }
 
   /** Lets go of empty segments. Only a full collection frees a buffer, and V8 sees no reason for one. */
@@ -55,7 +82,7 @@ export class Compactor {
     const { wastedBytes } = this;
     this.stubbornBytes = Math.min(this.stubbornBytes, wastedBytes);
     const worthwhile = Math.max(LEAST_WASTED_BYTES, this.arena.usedBytes * LEAST_WASTED_SHARE);
-    if (wastedBytes - this.stubbornBytes > worthwhile) this.start();
+    if (wastedBytes - this.stubbornBytes > worthwhile) void this.start();
   }
 
   /** The first pass fills spans, which frees pages; the second empties the segments that this leaves sparse. */
@@ -68,7 +95,8 @@ export class Compactor {
       this.trim();
     }
     this.stubbornBytes = this.wastedBytes;
-    this.isRunning = false;
+    this.stubbornSpanBytes = this.arena.spanBytes - this.arena.usedBytes;
+    this.running = undefined;
   }
 
   /** Stops if the table is flushed or swapped meanwhile, which `current` tells. */

@@ -161,6 +161,15 @@ export class Database implements SelectedDatabase {
     this.changed(key, 'del');
   }
 
+  /** Removes a key of the server's own accord. */
+  purge(key: Slice, entry: Pointer, event: 'expired' | 'evicted'): void {
+    const { effects } = this.keyspace;
+    this.remove(key, entry);
+    if (effects.isActive) effects.add(this.index, ['DEL', key]);
+    // Not a change by the command that came upon the key, which would otherwise enter the effect stream.
+    this.changed(key, event, 0);
+  }
+
   /** Moves a value, with its deadline, to a key that `target` does not have. Returns the new entry. */
   move(key: Slice, entry: Pointer, target: Database, targetKey: Slice): Pointer {
     const moved = target.addLike(targetKey, entry);

@@ -66,8 +66,12 @@ export function metaOf(arena: Arena, entry: Pointer): number {
   return arena.getWord(entry, 0);
 }
 
+export function kindOfMeta(meta: number): Kind {
+  return meta & KIND_MASK;
+}
+
 export function kindOf(arena: Arena, entry: Pointer): Kind {
-  return metaOf(arena, entry) & KIND_MASK;
+  return kindOfMeta(metaOf(arena, entry));
 }
 
 export function typeOfEntry(arena: Arena, entry: Pointer): Type {

@@ -57,11 +57,8 @@ export class Expiry {
   }
 
   private expire(db: Database, key: Slice, entry: Pointer): void {
-    db.remove(key, entry);
     this.expiredCount++;
-    this.kernel.effects.add(db.index, ['DEL', key]);
-    // Not a change of the command that came upon the key, which would otherwise enter the effect stream.
-    db.changed(key, 'expired', 0);
+    db.purge(key, entry, 'expired');
   }
 
   private poll(): void {

@@ -1,9 +1,12 @@
 export { type Database, WRONG_TYPE } from './database.ts';
 export { deadlineOf, INDEXED_ENCODING, Type, typeOfEntry } from './entry.ts';
+export { clientEvictionFeature } from './eviction/client-eviction.ts';
+export { Eviction, evictionFeature } from './eviction/eviction.ts';
 export { KEY_EVENT_CLASSES, type KeyEvent } from './key-events.ts';
 export type { KeyTable } from './key-table.ts';
-export { Keyspace, OUT_OF_MEMORY } from './keyspace.ts';
+export { Keyspace, OUT_OF_MEMORY, STARTUP_BYTES } from './keyspace.ts';
 export { dataCommandGroup, keyspaceFeature } from './keyspace-feature.ts';
+export { type MemoryFigures, MemoryReport } from './memory/memory-report.ts';
 export { finish, type Remainder } from './snapshot/remainder.ts';
 export { Walk } from './snapshot/walk.ts';
 export { stringOf } from './string-value.ts';

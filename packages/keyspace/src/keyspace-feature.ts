@@ -1,7 +1,8 @@
-import { totalmem } from 'node:os';
-import { commandGroup, type Feature, type Fields, humanBytes, type Kernel } from '@cinnabar/kernel';
+import { commandGroup, type Feature, type Fields, type Kernel } from '@cinnabar/kernel';
 import type { Database } from './database.ts';
+import { evictionParameters } from './eviction/parameters.ts';
 import { databases, Keyspace } from './keyspace.ts';
+import { MemoryReport } from './memory/memory-report.ts';
 
 const TTL_SAMPLES = 64;
 
@@ -25,45 +26,19 @@ function describeDatabases(keyspace: Keyspace): Fields {
   );
 }
 
-function withHumanSizes(sizes: Record<string, number>): Fields {
-  return Object.fromEntries(
-    Object.entries(sizes).flatMap(([name, bytes]) => [
-      [name, bytes],
-      [`${name}_human`, humanBytes(bytes)],
-    ]),
-  );
-}
-
 function install(kernel: Kernel): void {
   const keyspace = kernel.provide(new Keyspace(kernel));
-  const { arena, expiry, reclaimer, compactor } = keyspace;
-  let peakBytes = 0;
-  const notePeak = (): number => (peakBytes = Math.max(peakBytes, arena.usedBytes));
-  kernel.everyTick.add(notePeak);
-
+  const { expiry, reclaimer } = keyspace;
+  kernel.provide(new MemoryReport(kernel));
   kernel.info.add('Keyspace', () => describeDatabases(keyspace));
-  kernel.info.add('Memory', () => ({
-    ...withHumanSizes({
-      used_memory: arena.usedBytes,
-      used_memory_rss: process.memoryUsage.rss(),
-      used_memory_peak: notePeak(),
-      total_system_memory: totalmem(),
-    }),
-    allocator_allocated: arena.usedBytes,
-    allocator_resident: arena.residentBytes,
-    mem_allocator: 'cinnabar-arena',
-    active_defrag_running: Number(compactor.isRunning),
-    lazyfree_pending_objects: reclaimer.pendingCount,
-    lazyfreed_objects: reclaimer.freedCount,
-  }));
   kernel.info.add('Stats', () => ({
     expired_keys: expiry.expiredCount,
     keyspace_hits: keyspace.hits,
     keyspace_misses: keyspace.misses,
   }));
   kernel.statisticsReset.add(() => {
-    keyspace.hits = keyspace.misses = expiry.expiredCount = reclaimer.freedCount = peakBytes = 0;
+    keyspace.hits = keyspace.misses = expiry.expiredCount = reclaimer.freedCount = 0;
   });
 }
 
-export const keyspaceFeature: Feature = { parameters: [databases], install };
+export const keyspaceFeature: Feature = { parameters: [...evictionParameters, databases], install };

@@ -1,6 +1,7 @@
 import { Slice } from '@cinnabar/bytes';
 import { INT32_MAX, parameter } from '@cinnabar/config';
 import { type Call, GatePlace, Hook, type Kernel, ReplyError } from '@cinnabar/kernel';
+import { READ_BYTES } from '@cinnabar/net';
 import { Arena, MAX_SEGMENTS, offsetOf, type Pointer, readKey, SEGMENT_BYTES } from '@cinnabar/structures';
 import { Access } from './access.ts';
 import { Compactor } from './compactor.ts';
@@ -25,6 +26,9 @@ export const databases = parameter.integer({
 });
 
 export const OUT_OF_MEMORY = new ReplyError("OOM command not allowed when used memory > 'maxmemory'.");
+
+/** What an empty server counts as using: the buffer that it reads into. */
+export const STARTUP_BYTES = READ_BYTES;
 
 /** An allocation cannot fail in the middle of a command, so growth stops while 4 of the 32 GiB are left. */
 const MOST_ADDRESSED_BYTES = (MAX_SEGMENTS - 128) * SEGMENT_BYTES;
@@ -78,6 +82,11 @@ export class Keyspace {
   /** A database that no client can reach, to be filled and then given to `flush` or to `reclaimer.releaseKeys`. */
   createSideDatabase(index: number): Database {
     return new Database(this, index);
+  }
+
+  /** What `maxmemory` limits. */
+  get usedBytes(): number {
+    return this.arena.usedBytes + STARTUP_BYTES;
   }
 
   /** Empties a database at once, or gives it other keys. The memory of its own is freed in the background. */

@@ -1,6 +1,15 @@
 import { KeyHints } from '@cinnabar/kernel';
 import { type Arena, HashTable, Lookahead } from '@cinnabar/structures';
-import { encodingOfKind, INDEXED_ENCODING, INLINE_STRING, kindOf, payloadOf, Type, typeOfKind } from './entry.ts';
+import {
+  encodingOfKind,
+  INDEXED_ENCODING,
+  INLINE_STRING,
+  kindOf,
+  kindOfMeta,
+  payloadOf,
+  Type,
+  typeOfKind,
+} from './entry.ts';
 
 /** Brings into the cache what a batch is about to read: the entries, then their values or the members named. */
 export class Prefetcher {
@@ -18,10 +27,10 @@ export class Prefetcher {
 
   run(table: HashTable, { count, keyHashes, memberHashes }: KeyHints): void {
     const { arena, entries, values, payloads } = this;
-    entries.count = values.count = payloads.count = 0;
-    for (let i = 0; i < count; i++) table.expect(keyHashes[i]!, entries);
-    entries.resolve();
+    table.prefetch(keyHashes, count, entries);
+    if (kindOfMeta(entries.firstWords) === INLINE_STRING) return;
 
+    values.count = payloads.count = 0;
     let members: HashTable | undefined;
     for (let i = 0; i < count; i++) {
       // NULL reads as an inline string. The payloads of streams and modules need not be pointers.

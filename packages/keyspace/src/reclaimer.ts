@@ -17,7 +17,7 @@ export class Reclaimer {
   private readonly arena: Arena;
   /** By type, a cursor that no job is using. */
   private spareRefs: (ValueRef | undefined)[] = [];
-  private readonly jobs = new Set<Promise<void>>();
+  private readonly jobs = new Map<Job, Promise<void>>();
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
@@ -30,8 +30,15 @@ export class Reclaimer {
 
   /** Resolves once what is waiting now has been freed, with the large values that were in it. */
   async caughtUp(): Promise<void> {
-    await Promise.all(this.jobs);
-    await Promise.all(this.jobs);
+    await Promise.all(this.jobs.values());
+    await Promise.all(this.jobs.values());
+  }
+
+  /** Does a step of the waiting work now. Returns false if there was none. */
+  hurry(): boolean {
+    if (this.isIdle) return false;
+    for (const job of this.jobs.keys()) if (!job.next().done) return true;
+    return false;
   }
 
   /** Frees what the entry's payload points to. */
@@ -82,11 +89,11 @@ export class Reclaimer {
     for (let step = 0; step < IMMEDIATE_STEPS; step++) if (job.next().done) return true;
     this.pendingCount += count;
     const finished = this.keyspace.kernel.background.start(job).then(() => {
-      this.jobs.delete(finished);
+      this.jobs.delete(job);
       this.pendingCount -= count;
       this.freedCount += count;
     });
-    this.jobs.add(finished);
+    this.jobs.set(job, finished);
     return false;
   }
 }

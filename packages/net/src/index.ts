@@ -1,3 +1,3 @@
 export { Connection, type Endpoints, type Receiver } from './connection.ts';
-export { Acceptor, Listener, tcpEndpoints } from './listener.ts';
+export { Acceptor, Listener, READ_BYTES, tcpEndpoints } from './listener.ts';
 export { RespClient, type RespClientOptions } from './resp-client.ts';

@@ -6,7 +6,7 @@ import type { Connection, Endpoints } from './connection.ts';
 import { adoptSocket } from './direct-socket.ts';
 
 /** About a millisecond of small commands, which is as long as one client should keep the others waiting. */
-const READ_BYTES = 131072;
+export const READ_BYTES = 131072;
 
 /** What it means when an optional address cannot be bound: this machine does not have it. */
 const ABSENT_ADDRESS_CODES = new Set(['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT', 'ENOPROTOOPT']);

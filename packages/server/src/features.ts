@@ -1,6 +1,6 @@
 import { dataFeatures } from '@cinnabar/commands';
 import { type Feature, introspectionFeature, kernelFeature, tlsFeature } from '@cinnabar/kernel';
-import { keyspaceFeature } from '@cinnabar/keyspace';
+import { clientEvictionFeature, evictionFeature, keyspaceFeature } from '@cinnabar/keyspace';
 import { persistenceFeature } from '@cinnabar/persistence';
 
 /** What redis-server is made of. A feature comes after those whose services it uses. */
@@ -9,6 +9,8 @@ export const serverFeatures: readonly Feature[] = [
   tlsFeature,
   introspectionFeature,
   keyspaceFeature,
+  evictionFeature,
+  clientEvictionFeature,
   ...dataFeatures,
   persistenceFeature,
 ];

@@ -1,10 +1,16 @@
 /** Commands on whole databases. */
-import { INT32_MAX } from '@cinnabar/config';
+import { INT32_MAX, parameter } from '@cinnabar/config';
 import { Blocked, type Ending, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import type { DataCall } from '../shared/call.ts';
 
 const command = dataCommandGroup('server');
+
+export const lazyFlush = parameter.boolean({
+  name: 'lazyfree-lazy-user-flush',
+  default: false,
+  summary: 'FLUSHDB and FLUSHALL reply before the memory is free, unless told otherwise.',
+});
 
 const NO_SUCH_DATABASE = new ReplyError('ERR DB index is out of range');
 const INVALID_FIRST_INDEX = new ReplyError('ERR invalid first DB index');
@@ -65,7 +71,7 @@ const swapdb = command({
 function flush(call: DataCall, databases: readonly Database[]): Ending {
   const { args, reply } = call;
   const { keyspace } = call.db;
-  const isAsync = args.is(1, 'async');
+  const isAsync = args.count === 1 ? call.kernel.config.get(lazyFlush) : args.is(1, 'async');
   if (args.count > 2 || (args.count === 2 && !isAsync && !args.is(1, 'sync'))) throw SYNTAX_ERROR;
   for (const db of databases) keyspace.flush(db);
   if (databases === keyspace.databases) keyspace.allFlushed.emit();

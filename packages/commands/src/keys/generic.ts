@@ -65,7 +65,12 @@ const touch = command({
   keys: [keyAt(1, 'RO', { last: -1 })],
   run({ db, args, reply }) {
     let count = 0;
-    for (let i = 1; i < args.count; i++) if (db.read(args.at(i)) !== NULL) count++;
+    for (let i = 1; i < args.count; i++) {
+      const entry = db.inspect(args.at(i));
+      if (entry === NULL) continue;
+      db.keyspace.access.use(entry);
+      count++;
+    }
     reply.integer(count);
   },
 });

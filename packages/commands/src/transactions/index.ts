@@ -102,7 +102,6 @@ function install(kernel: Kernel): void {
     if (transaction === undefined) return;
     fields.multi = transaction.length;
     fields['multi-mem'] = transaction.bytes;
-    fields['tot-mem'] = Number(fields['tot-mem']) + transaction.bytes;
   });
 }
 

@@ -62,6 +62,12 @@ export class Client {
     return endpoints === undefined || endpoints.isUnixSocket || LOOPBACK.test(endpoints.remoteIp ?? '');
   }
 
+  /** The memory that its input, output and queued commands hold. */
+  get bufferBytes(): number {
+    const outputBytes = this.output.writer.block.capacity + (this.connection?.queuedBytes ?? 0);
+    return this.input.capacity + outputBytes + (this.transaction?.bytes ?? 0);
+  }
+
   get isOpen(): boolean {
     return this.state < ClientState.Closing;
   }

@@ -34,7 +34,7 @@ export function describeClient(client: Client): string {
     obl: output.writer.length,
     oll: queuedBytes > 0 ? 1 : 0,
     omem: queuedBytes,
-    'tot-mem': input.capacity + bufferBytes + queuedBytes,
+    'tot-mem': client.bufferBytes,
     events: queuedBytes > 0 ? 'rw' : 'r',
     cmd: call.command?.name ?? 'NULL',
     user: client.user?.name ?? '(superuser)',

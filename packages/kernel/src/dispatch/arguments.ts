@@ -10,7 +10,7 @@ import {
   viewOf,
 } from '@cinnabar/bytes';
 import { RequestParser, RequestSource, RespWriter, Span, type Word } from '@cinnabar/resp';
-import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError } from '../errors.ts';
+import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError, SYNTAX_ERROR } from '../errors.ts';
 
 /** The first arguments each have a slice that is reused; the rest get a new one each time they are asked for. */
 const REUSED_SLICES = 32;
@@ -136,6 +136,13 @@ export class Arguments {
   lookUp<Value>(index: number, table: NameTable<Value>): Value | undefined {
     const span = this.spanAt(index);
     return table.find(this.view, this.spans[span + Span.Start]!, this.spans[span + Span.Length]!);
+  }
+
+  /** A word that must be ON or OFF. */
+  isOn(index: number): boolean {
+    if (this.is(index, 'on')) return true;
+    if (this.is(index, 'off')) return false;
+    throw SYNTAX_ERROR;
   }
 
   int64(index: number, error = NOT_AN_INTEGER): Int64 {

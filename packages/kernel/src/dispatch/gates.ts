@@ -21,7 +21,6 @@ export const enum GatePlace {
   Loading,
   Pause,
   Transaction,
-  NoTouch,
   Monitor,
   Tracking,
   ReplyMode,

@@ -106,6 +106,7 @@ function restoreKey(call: Call<Database>): void {
   if (old !== NULL) db.remove(key, old);
   const entry = loader.store(db, key, NULL, deadline);
   if (options.idleSeconds !== undefined) access.setIdleSeconds(entry, options.idleSeconds);
+  if (options.frequency !== undefined) access.setFrequency(entry, options.frequency);
   db.changed(key, 'restore');
   if (call.isPropagating) {
     const rest = Array.from({ length: args.count - 3 }, (_, i) => args.at(i + 3));

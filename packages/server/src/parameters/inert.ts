@@ -32,6 +32,15 @@ export const inertParameters: readonly Parameter<unknown>[] = [
   boolean({ name: 'dynamic-hz', default: true, summary: 'The rate of background work does not follow client count.' }),
   integer({ name: 'lookahead', default: 16, min: 1, max: INT32_MAX, summary: 'Commands are parsed in fixed batches.' }),
 
+  ...['eviction', 'expire', 'server-del', 'user-del'].map((cause) =>
+    boolean({
+      name: `lazyfree-lazy-${cause}`,
+      default: false,
+      summary: 'A large value is always freed in the background.',
+    }),
+  ),
+  integer({ name: 'active-expire-effort', default: 1, min: 1, max: 10, summary: 'Every key expires on time.' }),
+
   boolean({ name: 'activedefrag', default: false, summary: COMPACTION }),
   integer({ name: 'active-defrag-cycle-min', default: 1, min: 1, max: 99, summary: COMPACTION }),
   integer({ name: 'active-defrag-cycle-max', default: 25, min: 1, max: 99, summary: COMPACTION }),

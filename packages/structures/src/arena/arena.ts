@@ -25,12 +25,16 @@ import { classIndexOf, LARGEST_CELL, SizeClass, Span } from './span.ts';
 
 /** Readable bytes after every segment, so that a prefetch or a whole-word read may run past an allocation's end. */
 const OVERRUN_BYTES = 256;
+/** V8 answers each full segment with a collection, which a test that starts many small servers should not pay for. */
+const FIRST_SEGMENT_BYTES = 2 ** 21;
 /** Stands in for segment 0, which holds NULL, and for dropped segments. */
 const NO_SEGMENT = new ArrayBuffer(OVERRUN_BYTES);
 
 export class Arena {
   /** The capacity of all live allocations, plus whatever has been charged. */
   usedBytes = 0;
+  /** The same, with the free cells of the spans that hold them. */
+  spanBytes = 0;
   /** Read by nobody, but without it the loads of `touch` would be optimised away. */
   touchedSum = 0;
   readonly sizeClasses = SizeClass.all();
@@ -131,6 +135,7 @@ export class Arena {
   /** Counts (or, if negative, discounts) memory that a value holds on the V8 heap. */
   charge(bytes: number): void {
     this.usedBytes += bytes;
+    this.spanBytes += bytes;
   }
 
   /** How much memory the OS has had to provide. */
@@ -145,8 +150,8 @@ export class Arena {
   }
 
   /**
-   * Drops empty segments, which `free` keeps so that churn does not map and unmap them. Returns whether any were
-   * dropped since the last call; the OS gets them back at the next full garbage collection.
+   * Drops empty segments, which `free` keeps so that churn does not map and unmap them. Returns whether a full-sized
+   * one was dropped since the last call; the OS gets them back at the next full garbage collection.
    */
   trim(): boolean {
     for (const { open } of this.sizeClasses) {
@@ -180,6 +185,7 @@ export class Arena {
     const start = cellBytes > SEGMENT_BYTES ? this.addSegment(cellBytes).pointerTo(0) : this.findPages(pages);
     const span = new Span(start, pages, cellBytes, sizeClass);
     this.segments[start >>> SEGMENT_SHIFT]!.take(span);
+    this.spanBytes += span.bytes;
     return span;
   }
 
@@ -189,13 +195,15 @@ export class Arena {
       const page = segment === undefined ? NO_ROOM : segment.findRun(pages);
       if (page !== NO_ROOM) return segment!.pointerTo(page);
     }
-    return this.addSegment(SEGMENT_BYTES).pointerTo(0);
+    const startsSmall = this.segmentCount === 0 && pages * PAGE_BYTES <= FIRST_SEGMENT_BYTES;
+    return this.addSegment(startsSmall ? FIRST_SEGMENT_BYTES : SEGMENT_BYTES).pointerTo(0);
   }
 
   private removeSpan(span: Span): void {
     const segment = this.segments[span.start >>> SEGMENT_SHIFT]!;
     span.close();
     segment.release(span);
+    this.spanBytes -= span.bytes;
     if (span.cellBytes > SEGMENT_BYTES) this.dropSegment(segment);
   }
 
@@ -203,13 +211,13 @@ export class Arena {
     const vacant = this.segments.indexOf(undefined, 1);
     const number = vacant === -1 ? this.segments.length : vacant;
     if (number === MAX_SEGMENTS) throw new RangeError('The arena has used all of its 32 GiB of addresses');
-    const segment = new Segment(number);
+    const segment = new Segment(number, Math.min(bytes / PAGE_BYTES, PAGES_PER_SEGMENT));
     this.mount(number, segment, new ArrayBuffer(bytes + OVERRUN_BYTES));
     return segment;
   }
 
   private dropSegment(segment: Segment): void {
-    this.hasDroppedSegment = true;
+    this.hasDroppedSegment ||= segment.pages === PAGES_PER_SEGMENT;
     this.mount(segment.number, undefined, NO_SEGMENT);
   }
 

@@ -4,7 +4,6 @@
  * through `arena.relocate`, at its own pace. Missing a pointer only leaves a span unreclaimed.
  */
 import type { Arena } from './arena.ts';
-import { PAGES_PER_SEGMENT } from './pointer.ts';
 import type { Segment } from './segment.ts';
 import type { SizeClass, Span } from './span.ts';
 
@@ -38,10 +37,10 @@ export class Evacuation {
   /** Only a whole segment goes back to the OS: picks the sparsest, while the others have room for their contents. */
   private chooseSegments(segments: Segment[]): void {
     // The survivors may also grow into pages that they have not touched yet, if that frees more than it takes.
-    let freePages = segments.reduce((sum, segment) => sum + PAGES_PER_SEGMENT - segment.takenPages, 0);
+    let freePages = segments.reduce((sum, segment) => sum + segment.pages - segment.takenPages, 0);
     let movedPages = 0;
     for (const segment of segments.sort((a, b) => a.takenPages / a.touchedPages - b.takenPages / b.touchedPages)) {
-      freePages -= PAGES_PER_SEGMENT - segment.takenPages;
+      freePages -= segment.pages - segment.takenPages;
       movedPages += segment.takenPages;
       const hasRoom =
         segment.takenPages < segment.touchedPages / 4 || movedPages <= freePages * USABLE_SHARE_OF_FREE_PAGES;

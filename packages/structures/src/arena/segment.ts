@@ -8,6 +8,7 @@ export const NO_ROOM = -1;
 /** Which pages of one buffer are in use, and by which span. Runs of pages are handed out first-fit. */
 export class Segment {
   readonly number: number;
+  readonly pages: number;
   readonly spanOfPage = new Array<Span | undefined>(PAGES_PER_SEGMENT).fill(undefined);
   takenPages = 0;
   /** Pages from here on have never been written, so the OS has not yet given them memory. */
@@ -18,8 +19,10 @@ export class Segment {
   /** No free run is longer, which lets a search skip a crowded segment. */
   private longestRunBound = PAGES_PER_SEGMENT;
 
-  constructor(number: number) {
+  constructor(number: number, pages: number) {
     this.number = number;
+    this.pages = pages;
+    this.states.fill(TAKEN, pages);
   }
 
   /** The first page of a free run of `pages`, or NO_ROOM. */

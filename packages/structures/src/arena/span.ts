@@ -62,6 +62,10 @@ export class Span {
     this.sizeClass = sizeClass;
   }
 
+  get bytes(): number {
+    return Math.max(this.pages * PAGE_BYTES, this.cellBytes);
+  }
+
   /** Offers the span's free cells to its class, if it has any to offer. */
   open(): void {
     if (this.openAt !== CLOSED || this.isEvacuating || this.usedCells === this.capacity) return;

@@ -21,6 +21,7 @@ import {
   drainPage,
   FULL_PAGE_MASK,
   HASH,
+  NO_SLOT,
   placeInPage,
   RECORD,
   SLOT_BYTES,
@@ -68,6 +69,8 @@ export class HashTable {
   private directoryAt = 0;
   private depth = 0;
   private mask = 0;
+  /** Lookups that `prefetch` has made already. Dropped when any record may have moved. */
+  private prefetched: Lookahead | undefined;
 
   constructor(arena: Arena, prefixBytes: number) {
     this.arena = arena;
@@ -88,6 +91,7 @@ export class HashTable {
 
   /** NULL lies in a segment of zeros, which is the shape of an empty table, so a lookup needs no check for it. */
   open(header: Pointer): this {
+    this.prefetched = undefined;
     const words = this.arena.wordsOf(header);
     const at = wordIndexOf(header);
     const shape = words[at + Header.Shape]!;
@@ -137,22 +141,44 @@ export class HashTable {
 
   /** The record with this key, or NULL. */
   find(key: Slice): Pointer {
-    const { arena, mask } = this;
     const hash = hashOf(key);
+    const likely = this.prefetched === undefined ? NULL : this.prefetched.take(this, hash);
+    return likely !== NULL && this.isRecordOf(likely, key) ? likely : this.probe(key, hash);
+  }
+
+  /** Brings the records of these hashes into the cache, and remembers them for `find` calls in the same order. */
+  prefetch(hashes: Int32Array, count: number, lookahead: Lookahead): void {
+    lookahead.count = 0;
+    for (let i = 0; i < count; i++) this.expect(hashes[i]!, lookahead);
+    lookahead.resolve();
+    lookahead.owner = this;
+    this.prefetched = lookahead;
+  }
+
+  private isRecordOf(record: Pointer, key: Slice): boolean {
+    return hasKey(this.arena.viewOf(record), offsetOf(record) + this.prefixBytes, key);
+  }
+
+  private probe(key: Slice, hash: number): Pointer {
+    const { arena, mask } = this;
     const page = this.pageAt(directoryIndex(hash, this.depth));
     const words = arena.wordsOf(page);
     const first = wordIndexOf(page);
     for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
       const record = words[first + slot * 2 + RECORD]!;
       if (record === NULL) return NULL;
-      if (words[first + slot * 2 + HASH] !== hash) continue;
-      if (hasKey(arena.viewOf(record), offsetOf(record) + this.prefixBytes, key)) return record;
+      if (words[first + slot * 2 + HASH] === hash && this.isRecordOf(record, key)) return record;
     }
   }
 
   /** Announces a coming `find` of a key with this hash. */
   expect(hash: number, lookahead: Lookahead): void {
     lookahead.add(this.pageAt(directoryIndex(hash, this.depth)), this.mask, hash);
+  }
+
+  /** Whether `record`, which may have been freed since it was seen, is in the table under this hash. */
+  contains(hash: number, record: Pointer): boolean {
+    return slotOfRecord(this.arena, this.pageAt(directoryIndex(hash, this.depth)), this.mask, hash, record) !== NO_SLOT;
   }
 
   /** Adds a record whose key, of hash `hash`, is not in the table. */
@@ -167,16 +193,18 @@ export class HashTable {
 
   /** Points the slot of `record` at `replacement`. It does not read `record`, which may have been freed. */
   replace(hash: number, record: Pointer, replacement: Pointer): void {
+    this.prefetched = undefined;
     const page = this.pageAt(directoryIndex(hash, this.depth));
-    this.arena.setWord(page, slotOfRecord(this.arena, page, this.mask, hash, record) * 2 + RECORD, replacement);
+    this.arena.setWord(page, this.slotHolding(page, hash, record) * 2 + RECORD, replacement);
   }
 
   /** Takes `record` out, without reading or freeing it. */
   remove(hash: number, record: Pointer): void {
+    this.prefetched = undefined;
     const { arena, mask } = this;
     const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
     const page = this.pageAt(index);
-    vacateSlot(arena, page, mask, slotOfRecord(arena, page, mask, hash, record));
+    vacateSlot(arena, page, mask, this.slotHolding(page, hash, record));
     this.setSize(this.size - 1);
     if (this.addToCount(index, -1) > MERGE_AT) return;
     while (this.depth > 0 && this.merge(hash));
@@ -238,6 +266,7 @@ export class HashTable {
    * anything else until that is done.
    */
   *destroy(release: (record: Pointer) => void): Generator<void> {
+    this.prefetched = undefined;
     if (this.header === NULL) return;
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
       if (index > 0) yield;
@@ -254,6 +283,7 @@ export class HashTable {
    * returns the next cursor. The header may move: read `header` again afterwards.
    */
   compact(cursor: number, relocate: (record: Pointer) => Pointer): number {
+    this.prefetched = undefined;
     if (this.header === NULL) return 0;
     const { arena } = this;
     this.header = arena.relocate(this.header);
@@ -276,6 +306,12 @@ export class HashTable {
       bytes += (this.mask + 1) * SLOT_BYTES;
     }
     return bytes;
+  }
+
+  private slotHolding(page: Pointer, hash: number, record: Pointer): number {
+    const slot = slotOfRecord(this.arena, page, this.mask, hash, record);
+    if (slot === NO_SLOT) throw new Error(`Record ${record} is not in its hash table`);
+    return slot;
   }
 
   private visitPage(index: number, visit: (record: Pointer, hash: number) => void): void {

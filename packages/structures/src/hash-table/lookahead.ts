@@ -3,7 +3,7 @@
  *
  * JavaScript has no prefetch instruction, but the processor runs ahead through a loop of independent loads, so their
  * misses overlap. Each pass that misses is kept that bare. Keys are not compared, so a result is a live record that
- * is very likely the one wanted: good for more touching, and nothing else.
+ * is very likely the one wanted: it still has to be checked.
  */
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
@@ -17,8 +17,14 @@ export class Lookahead {
   count = 0;
   /** One for each lookup: its home slot until `resolve`, then its record or NULL. */
   readonly pointers: Int32Array;
-  /** Read by nobody, but without it the loads would be optimised away. */
-  checksum = 0;
+  /** The first words of the records, ORed together. */
+  firstWords = 0;
+  /** Read by nobody, but without it the second loads would be optimised away. */
+  secondWords = 0;
+  /** The table that all the lookups were in, if they were in one. */
+  owner: object | undefined;
+  /** The lookup that `take` expects next. */
+  private next = 0;
   private readonly arena: Arena;
   private readonly hashes: Int32Array;
   private readonly masks: Int32Array;
@@ -38,7 +44,16 @@ export class Lookahead {
     this.masks[i] = mask;
   }
 
+  /** The record that was found for `hash`, if that is the next lookup; otherwise NULL. */
+  take(owner: object, hash: number): Pointer {
+    const { next } = this;
+    if (owner !== this.owner || next >= this.count || this.hashes[next] !== hash) return NULL;
+    this.next = next + 1;
+    return this.pointers[next]!;
+  }
+
   resolve(): void {
+    this.next = 0;
     this.touch();
     this.probe();
     this.touch();
@@ -53,19 +68,22 @@ export class Lookahead {
       const at = wordIndexOf(pointers[i]!);
       sum ^= words[at]! ^ words[at + WORDS_A_LINE]! ^ words[at + 2 * WORDS_A_LINE]!;
     }
-    this.checksum = sum & 1;
+    this.secondWords = sum;
   }
 
   private touch(): void {
     const { arena, pointers, count } = this;
-    let sum = 0;
+    let first = 0;
+    let second = 0;
     for (let i = 0; i < count; i++) {
       const pointer = pointers[i]!;
       const words = arena.wordsOf(pointer);
       const at = wordIndexOf(pointer);
-      sum ^= words[at]! ^ words[at + SECOND_WORD]!;
+      first |= words[at]!;
+      second |= words[at + SECOND_WORD]!;
     }
-    this.checksum = sum & 1;
+    this.firstWords = first;
+    this.secondWords = second;
   }
 
   private probe(): void {

@@ -7,6 +7,7 @@ import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
 
 export const FULL_PAGE_MASK = 511;
 export const SLOT_BYTES = 8;
+export const NO_SLOT = -1;
 /** The words of a slot. */
 export const HASH = 0;
 export const RECORD = 1;
@@ -27,14 +28,14 @@ export function placeInPage(arena: Arena, page: Pointer, mask: number, hash: num
   words[first + slot * 2 + RECORD] = record;
 }
 
-/** The slot that holds `record`, which must be there. */
+/** The slot that holds `record` under this hash, or NO_SLOT. */
 export function slotOfRecord(arena: Arena, page: Pointer, mask: number, hash: number, record: Pointer): number {
   const words = arena.wordsOf(page);
   const first = wordIndexOf(page);
   for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
     const found = words[first + slot * 2 + RECORD];
-    if (found === record) return slot;
-    if (found === NULL) throw new Error(`Record ${record} is not in its hash table`);
+    if (found === record && words[first + slot * 2 + HASH] === hash) return slot;
+    if (found === NULL) return NO_SLOT;
   }
 }
 

@@ -5,7 +5,6 @@
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
 import { encodingParameters } from './encodings.ts';
-import { evictionParameters } from './eviction.ts';
 import { introspectionParameters } from './introspection.ts';
 import { notificationParameters } from './notifications.ts';
 import { persistenceParameters } from './persistence.ts';
@@ -15,7 +14,6 @@ import { scriptingParameters } from './scripting.ts';
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
   ...encodingParameters,
-  ...evictionParameters,
   ...introspectionParameters,
   ...notificationParameters,
   ...persistenceParameters,

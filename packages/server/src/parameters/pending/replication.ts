@@ -67,12 +67,6 @@ export const replicationParameters = [
     summary: 'The port that a replica gives its master.',
   }),
   parameter.boolean({
-    name: 'replica-ignore-maxmemory',
-    aliases: ['slave-ignore-maxmemory'],
-    default: true,
-    summary: 'Leaves eviction to the master.',
-  }),
-  parameter.boolean({
     name: 'replica-ignore-disk-write-errors',
     default: false,
     summary: "Keeps a replica going when it cannot persist its master's writes.",
