@@ -113,7 +113,7 @@ export function elementEquals(view: DataView, at: number, text: Slice, integer: 
   return bytesEqual(view, at + stringHeaderBytes(tag), text.view, text.start, length);
 }
 
-export function integerElementBytes(value: Int64): number {
+function integerElementBytes(value: Int64): number {
   if (typeof value === 'bigint' || (value | 0) !== value) return 10;
   if (value >= 0 && value < 0x80) return 2;
   if (value >= -0x1000 && value < 0x1000) return 3;
@@ -121,7 +121,7 @@ export function integerElementBytes(value: Int64): number {
   return value >= -0x800000 && value < 0x800000 ? 5 : 6;
 }
 
-export function stringElementBytes(length: number): number {
+function stringElementBytes(length: number): number {
   if (length < 0x40) return length + 2;
   const size = length + (length < 0x1000 ? 2 : 5);
   return size + trailerBytes(size);
@@ -145,7 +145,7 @@ export function writeIntegerElement(view: DataView, at: number, value: Int64): n
 }
 
 /** For text that is known not to be an integer. */
-export function writeStringElement(view: DataView, at: number, text: Slice): number {
+function writeStringElement(view: DataView, at: number, text: Slice): number {
   const { length } = text;
   if (length >= 0x40) return writeLongStringElement(view, at, text);
   view.setUint8(at, Tag.String6 | length);
@@ -155,8 +155,16 @@ export function writeStringElement(view: DataView, at: number, text: Slice): num
 }
 
 export function writeElement(view: DataView, at: number, text: Slice): number {
-  const integer = parseInt64(text);
+  return writeParsedElement(view, at, text, parseInt64(text));
+}
+
+/** `integer` is the `parseInt64` of `text`, here and below. */
+export function writeParsedElement(view: DataView, at: number, text: Slice, integer: Int64 | undefined): number {
   return integer === undefined ? writeStringElement(view, at, text) : writeIntegerElement(view, at, integer);
+}
+
+export function elementBytes(text: Slice, integer: Int64 | undefined): number {
+  return integer === undefined ? stringElementBytes(text.length) : integerElementBytes(integer);
 }
 
 function writeLongStringElement(view: DataView, at: number, text: Slice): number {

@@ -10,6 +10,8 @@ export default {
   contents: { list: (key) => [['LRANGE', key, '0', '-1']] },
   commands: {
     'lpush rpush linsert': { weight: 2 },
+    // Redis cuts the index to 32 bits in a short list, and so may find an element.
+    lset: { skip: (words) => Math.abs(Number(words[2])) >= 2 ** 31 },
     ltrim: { weight: 0.3 },
     'blpop brpop brpoplpush blmove': blocks(-1),
     blmpop: blocks(1),
