@@ -1,0 +1,61 @@
+import { type Arguments, type KeyUse, keywords, SYNTAX_ERROR } from '@cinnabar/kernel';
+import type { DataCall } from '../shared/call.ts';
+import { KeyPattern } from './key-pattern.ts';
+
+const OPTIONS = keywords('asc', 'desc', 'alpha', 'limit', 'store', 'by', 'get');
+const ARGUMENT_COUNTS = { asc: 0, desc: 0, alpha: 0, limit: 2, store: 1, by: 1, get: 1 };
+
+export interface SortOptions {
+  isDescending: boolean;
+  isAlphabetic: boolean;
+  /** False after a BY that names no keys. */
+  isSorted: boolean;
+  offset: number;
+  /** Negative for all. */
+  count: number;
+  by: KeyPattern | undefined;
+  readonly gets: KeyPattern[];
+  /** The index of STORE's key. */
+  targetAt: number | undefined;
+}
+
+export function parseSortOptions(call: DataCall, mayStore: boolean): SortOptions {
+  const { args } = call;
+  const options: SortOptions = {
+    isDescending: false,
+    isAlphabetic: false,
+    isSorted: true,
+    offset: 0,
+    count: -1,
+    by: undefined,
+    gets: [],
+    targetAt: undefined,
+  };
+  for (let i = 2; i < args.count; i++) {
+    const option = args.lookUp(i, OPTIONS);
+    if (option === undefined || i + ARGUMENT_COUNTS[option] >= args.count) throw SYNTAX_ERROR;
+    if (option === 'alpha') options.isAlphabetic = true;
+    else if (option === 'asc' || option === 'desc') options.isDescending = option === 'desc';
+    else if (option === 'get') options.gets.push(new KeyPattern(args.text(++i)));
+    else if (option === 'by') {
+      options.by = new KeyPattern(args.text(++i));
+      options.isSorted &&= options.by.hasStar;
+    } else if (option === 'limit') {
+      options.offset = args.integer(++i);
+      options.count = args.integer(++i);
+    } else if (mayStore) options.targetAt = ++i;
+    else throw SYNTAX_ERROR;
+  }
+  return options;
+}
+
+/** The source, and the key of the last STORE. Unknown options are passed over, as they are for the handler to refuse. */
+export function findSortKeys(args: Arguments): KeyUse[] {
+  const uses: KeyUse[] = [{ index: 1, flags: 'RO access' }];
+  for (let i = 2; i < args.count - 1; i++) {
+    const option = args.lookUp(i, OPTIONS);
+    if (option === 'store') uses[1] = { index: i + 1, flags: 'OW update' };
+    if (option !== undefined) i += ARGUMENT_COUNTS[option];
+  }
+  return uses;
+}
