@@ -4,8 +4,10 @@ import { geoFeature } from './geo/index.ts';
 import { hashesFeature } from './hashes/index.ts';
 import { hyperLogLogFeature } from './hyperloglog/index.ts';
 import { keysFeature } from './keys/index.ts';
+import { listsFeature } from './lists/index.ts';
 import { setsFeature } from './sets/index.ts';
 import { blockingFeature } from './shared/blocking.ts';
+import { sortFeature } from './sort/index.ts';
 import { sortedSetsFeature } from './sorted-sets/index.ts';
 import { stringsFeature } from './strings/index.ts';
 import { transactionsFeature } from './transactions/index.ts';
@@ -16,8 +18,10 @@ export const dataFeatures: readonly Feature[] = [
   transactionsFeature,
   keysFeature,
   stringsFeature,
+  listsFeature,
   setsFeature,
   hashesFeature,
+  sortFeature,
   sortedSetsFeature,
   geoFeature,
   bitmapsFeature,

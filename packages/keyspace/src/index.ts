@@ -13,6 +13,7 @@ export { stringOf } from './string-value.ts';
 export { LATEST_FIELD_DEADLINE, Listing, NO_DEADLINE, NO_FIELD } from './types/hash/fields.ts';
 export { HashLimits, hashParameters } from './types/hash/hash-limits.ts';
 export { type HashValue, hashType } from './types/hash/hash-value.ts';
+export { type List, listType } from './types/list/list.ts';
 export { SetLimits, setParameters } from './types/set/set-limits.ts';
 export { type SetValue, setType } from './types/set/set-value.ts';
 export * from './types/sorted-set/index.ts';

@@ -12,4 +12,7 @@ export { ElementReader, type ElementSink, integerAt, skipElement } from './listp
 export { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT } from './listpack/listpack.ts';
 export { validateListpack } from './listpack/validate.ts';
 export { ziplistToListpack } from './listpack/ziplist.ts';
+export { ListBlock } from './quicklist/list-block.ts';
+export { ListContext } from './quicklist/list-context.ts';
+export { End, Quicklist } from './quicklist/quicklist.ts';
 export * from './score-tree/index.ts';
