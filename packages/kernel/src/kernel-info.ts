@@ -102,6 +102,8 @@ export function installKernelInfo(kernel: Kernel): void {
     instantaneous_output_kbps: (outputRate() / 1024).toFixed(2),
     rejected_connections: traffic.refusedCount,
     total_error_replies: executor.errorCount,
+    total_reads_processed: traffic.readCount,
+    total_writes_processed: traffic.writeCount,
     client_query_buffer_limit_disconnections: traffic.inputLimitDrops,
     client_output_buffer_limit_disconnections: traffic.outputLimitDrops,
     ...kernel.acl.log.statistics,

@@ -56,6 +56,8 @@ export class Kernel {
   /** `hz` times a second, and never during a suspended command. */
   readonly everyTick = new Hook();
   readonly everySecond = new Hook();
+  /** DEBUG PAUSE-CRON stops the two hooks above. */
+  isTicking = true;
   /** CONFIG RESETSTAT. */
   readonly statisticsReset = new Hook();
 
@@ -146,7 +148,7 @@ export class Kernel {
   private scheduleTick(): void {
     this.after(1000 / this.config.get(hz), () => {
       this.scheduleTick();
-      if (this.dispatcher.suspension !== undefined) return;
+      if (this.dispatcher.suspension !== undefined || !this.isTicking) return;
       this.dispatcher.currentClient = undefined;
       this.everyTick.emit();
       if (Math.abs(this.nowMs - this.lastSecondMs) < 1000) return;

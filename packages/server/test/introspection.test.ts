@@ -51,7 +51,7 @@ test('the slow log keeps the latest entries, shortened', async () => {
   expect(log).toContain('*3 $4 mget $22 abcd... (2 more bytes) $22 ... (2 more arguments)');
 });
 
-test.each([1, 2, 64, 65, 200])('a histogram of samples counts %i calls as that many', async (calls) => {
+test.each([1, 64, 65, 66, 200])('a histogram of samples counts %i calls as that many', async (calls) => {
   const client = (await startInProcess()).connect();
   await client.send(...Array(calls).fill('get k'));
   expect(await client.send('latency histogram get')).toMatch(new RegExp(`calls :${calls} .* :${calls}$`));
@@ -75,4 +75,26 @@ test('LATENCY keeps the worst spike of each second, from the threshold up', asyn
   expect(await client.send('latency graph aof-write')).toContain('# \n| \n| \n|#\n  \n20\nss');
   expect(await client.send('latency doctor')).toContain('aof-write: 2 latency spikes in 2s (average 7000 ms');
   expect(await client.send('latency reset', 'latency latest')).toBe(':1 *0');
+});
+
+const withDebug = (settings = {}) => startInProcess({ settings: { 'enable-debug-command': 'yes', ...settings } });
+
+test('DEBUG PAUSE-CRON holds off housekeeping', async () => {
+  const { clock, connect } = await withDebug({ timeout: 1 });
+  const idle = connect();
+  await connect().send('debug pause-cron 1');
+  await clock.advance(5000);
+  expect(idle.stream.destroyed).toBe(false);
+  await connect().send('debug pause-cron 0');
+  await clock.advance(1000);
+  expect(idle.stream.destroyed).toBe(true);
+});
+
+test('DEBUG REPLICATE reaches the effect stream alone, and DEBUG PANIC stops the server', async () => {
+  const { kernel, connect, recordEffects } = await withDebug();
+  const [client, effects] = [connect(), recordEffects()];
+  expect(await client.send('debug replicate set k v', 'exists k', 'debug error OOPS')).toBe('+OK :0 -OOPS');
+  expect(effects()).toEqual(['SELECT 0', 'set k v']);
+  await client.send('debug panic');
+  expect((await kernel.lifecycle.stopped).message).toBe('DEBUG PANIC was called');
 });

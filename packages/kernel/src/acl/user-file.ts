@@ -38,7 +38,8 @@ export function readAclFile(path: string, context: RuleContext): Map<string, Pro
       profiles.set(name, readUser(words, place, context));
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
-      problems.push(error.message);
+      const hint = /[^\t -~]/.test(line) ? ' The line has characters that are not plain ASCII.' : '';
+      problems.push(error.message + hint);
     }
   });
   if (problems.length > 0) throw new ConfigError(problems.join(' '));

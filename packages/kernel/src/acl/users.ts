@@ -67,8 +67,10 @@ export class Users {
   /** Replaces every user with those of the ACL file, or throws a `ConfigError` and changes nothing. */
   loadFile(): void {
     const profiles = new Map<string, Profile | undefined>(this.all.map(({ name }) => [name, undefined]));
-    profiles.set(DEFAULT_USER, this.undeclaredDefault());
-    this.update(new Map([...profiles, ...readAclFile(this.path, this.context)]));
+    const declared = readAclFile(this.path, this.context);
+    this.update(new Map([...profiles.set(DEFAULT_USER, this.undeclaredDefault()), ...declared]));
+    if (declared.has(DEFAULT_USER) || !this.default.profile.acceptsAnyPassword) return;
+    this.kernel.log.warning('The ACL file does not declare the default user, who may do everything with no password.');
   }
 
   saveFile(): void {

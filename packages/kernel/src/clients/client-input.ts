@@ -125,6 +125,7 @@ export class ClientInput implements Receiver {
   private count(receivedBytes: number): number {
     this.totalBytes += receivedBytes;
     this.kernel.clients.inputBytes += receivedBytes;
+    this.kernel.clients.readCount++;
     return receivedBytes;
   }
 

@@ -99,6 +99,7 @@ export class ClientOutput {
   private count(sentBytes: number): number {
     this.totalBytes += sentBytes;
     this.kernel.clients.outputBytes += sentBytes;
+    this.kernel.clients.writeCount++;
     return sentBytes;
   }
 

@@ -38,6 +38,8 @@ export class Clients {
   refusedCount = 0;
   inputBytes = 0;
   outputBytes = 0;
+  readCount = 0;
+  writeCount = 0;
   inputLimitDrops = 0;
   outputLimitDrops = 0;
 
@@ -57,7 +59,7 @@ export class Clients {
     kernel.everySecond.add(() => this.closeOverdue());
     kernel.statisticsReset.add(() => {
       this.acceptedCount = this.refusedCount = this.inputBytes = this.outputBytes = 0;
-      this.inputLimitDrops = this.outputLimitDrops = 0;
+      this.readCount = this.writeCount = this.inputLimitDrops = this.outputLimitDrops = 0;
     });
   }
 

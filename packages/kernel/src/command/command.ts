@@ -33,7 +33,7 @@ export class Command {
   readonly keyStep: number;
   readonly memberAt: number;
   /** A call is timed when its number has none of these bits. */
-  readonly sampleMask: number;
+  sampleMask = 0;
   parent: Command | undefined;
   subcommands: readonly Command[] = [];
   /** Dispatch looks for a subcommand in the second word. */
@@ -47,6 +47,7 @@ export class Command {
   private sampledCalls = 0;
   private sampledMs = 0;
 
+  private readonly isBrief: boolean;
   private readonly hasMovableKeys: boolean;
   private subcommandsByName = NO_SUBCOMMANDS;
 
@@ -62,7 +63,7 @@ export class Command {
     this.lastKey = last;
     this.keyStep = step;
     this.memberAt = declaration.memberAt ?? 0;
-    this.sampleMask = declaration.isBrief || this.has('fast') ? SAMPLE_MASK : 0;
+    this.isBrief = declaration.isBrief || this.has('fast');
   }
 
   /** The name without its container's. */
@@ -119,12 +120,14 @@ export class Command {
     } else {
       this.exactCalls++;
       this.exactMs += ms;
+      // The first calls are all timed: they run cold, so one of them would be a poor sample, and they may be the only ones.
+      if (this.isBrief && this.exactCalls > SAMPLE_MASK) this.sampleMask = SAMPLE_MASK;
     }
   }
 
   resetStatistics(): void {
     this.calls = this.rejectedCalls = this.failedCalls = 0;
-    this.exactCalls = this.exactMs = this.sampledCalls = this.sampledMs = 0;
+    this.exactCalls = this.exactMs = this.sampledCalls = this.sampledMs = this.sampleMask = 0;
   }
 }
 

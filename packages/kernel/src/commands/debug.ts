@@ -1,6 +1,6 @@
 /** DEBUG, and its subcommands that need no data. Other features add their own. */
 import { type Reply, RespWriter } from '@cinnabar/resp';
-import { runHiddenSubcommand } from '../command/command.ts';
+import { runHiddenSubcommand, subcommandSyntaxError } from '../command/command.ts';
 import { commandGroup } from '../command/declaration.ts';
 import { ReplyError } from '../errors.ts';
 import { enableDebugCommand } from '../parameters.ts';
@@ -44,6 +44,60 @@ const log = command({
     reply.ok();
   },
 });
+
+const pauseCron = command({
+  name: 'debug|pause-cron',
+  summary: 'With 1, stops periodic housekeeping, such as closing idle clients.',
+  syntax: 'paused:integer',
+  arity: 3,
+  run({ args, kernel, reply }) {
+    kernel.isTicking = args.integer(2) === 0;
+    reply.ok();
+  },
+});
+
+const replybuffer = command({
+  name: 'debug|replybuffer',
+  summary: 'Has no effect, since a client holds a reply buffer only until its replies are sent.',
+  syntax: '(PEAK-RESET-TIME time | RESIZING enabled:integer)',
+  arity: 4,
+  run(call) {
+    if (!call.args.is(2, 'peak-reset-time') && !call.args.is(2, 'resizing')) throw subcommandSyntaxError(call);
+    call.reply.ok();
+  },
+});
+
+const replicate = command({
+  name: 'debug|replicate',
+  summary: 'Sends a command to replicas and the AOF without running it.',
+  syntax: 'command [arg...]',
+  arity: -3,
+  run(call) {
+    call.propagateAll(call.args.slices(2));
+    call.reply.ok();
+  },
+});
+
+const error = command({
+  name: 'debug|error',
+  summary: 'Replies with the given error.',
+  syntax: 'message',
+  arity: 3,
+  run({ args }) {
+    throw new ReplyError(args.text(2));
+  },
+});
+
+const crashes = ['segfault', 'panic'].map((name) =>
+  command({
+    name: `debug|${name}`,
+    summary: 'Stops the server as a bug would, without saving.',
+    arity: 2,
+    run() {
+      throw new Error(`DEBUG ${name.toUpperCase()} was called`);
+    },
+  }),
+);
 
 function countToThree(reply: Reply, afterEach?: (number: number) => void): void {
   for (let number = 0; number < 3; number++) {
@@ -100,4 +154,4 @@ const protocol = command({
   },
 });
 
-export const debugCommands = [container, sleep, log, protocol];
+export const debugCommands = [container, sleep, log, pauseCron, replybuffer, replicate, error, ...crashes, protocol];
