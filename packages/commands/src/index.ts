@@ -9,6 +9,7 @@ import { setsFeature } from './sets/index.ts';
 import { blockingFeature } from './shared/blocking.ts';
 import { sortFeature } from './sort/index.ts';
 import { sortedSetsFeature } from './sorted-sets/index.ts';
+import { streamsFeature } from './streams/index.ts';
 import { stringsFeature } from './strings/index.ts';
 import { transactionsFeature } from './transactions/index.ts';
 
@@ -26,4 +27,5 @@ export const dataFeatures: readonly Feature[] = [
   geoFeature,
   bitmapsFeature,
   hyperLogLogFeature,
+  streamsFeature,
 ];

@@ -17,4 +17,6 @@ export { type List, listType } from './types/list/list.ts';
 export { SetLimits, setParameters } from './types/set/set-limits.ts';
 export { type SetValue, setType } from './types/set/set-value.ts';
 export * from './types/sorted-set/index.ts';
+export { type StreamValue, streamType } from './types/stream/stream-value.ts';
+export { Streams, streamParameters } from './types/stream/streams.ts';
 export type { Value, ValueRef, ValueType } from './value.ts';

@@ -42,7 +42,7 @@ test.each([
   ['ONE', (bits) => bits.filter(Boolean).length === 1],
 ])('BITOP %s pads short sources, and may overwrite one', async (operator, rule) => {
   const client = (await startInProcess()).connect();
-  const sources = [16_411, 9000, 5].map((length, n) =>
+  const sources = [33_011, 32_800, 5].map((length, n) =>
     Uint8Array.from({ length }, (_, i) => (i * i + n) * (n * 6 + 7)),
   );
   for (const count of [2, 3]) {
@@ -50,7 +50,7 @@ test.each([
     const bitAt = (i, shift) => Number(rule(used.map((source) => ((source[i] ?? 0) >> shift) & 1))) << shift;
     const expected = sources[0].map((_, i) => [0, 1, 2, 3, 4, 5, 6, 7].reduce((sum, bit) => sum + bitAt(i, bit), 0));
     await client.send(...used.map((source, n) => ['SET', n, text(source), 'EX', 100]), ['SET', 'want', text(expected)]);
-    expect(await client.send(['BITOP', operator, 1, ...used.keys()], 'TTL 1')).toBe(':16411 :-1');
+    expect(await client.send(['BITOP', operator, 1, ...used.keys()], 'TTL 1')).toBe(':33011 :-1');
     expect(await client.send('GET 1')).toBe(await client.send('GET want'));
   }
 });

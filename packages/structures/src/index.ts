@@ -16,3 +16,4 @@ export { ListBlock } from './quicklist/list-block.ts';
 export { ListContext } from './quicklist/list-context.ts';
 export { End, Quicklist } from './quicklist/quicklist.ts';
 export * from './score-tree/index.ts';
+export * from './stream/index.ts';

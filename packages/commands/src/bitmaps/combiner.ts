@@ -1,14 +1,14 @@
 /**
  * Combines strings bit by bit, a chunk at a time so that partial results stay in the processor's cache.
  *
- * V8 turns one bitwise operator between elements of BigInt64Arrays into one 64-bit instruction, but allocates for
- * longer expressions. So each loop here applies one operator, and the others are made of several passes.
+ * V8 turns a bitwise operator between elements of BigInt64Arrays into one 64-bit instruction. Each of the three has a
+ * loop of its own, so that it is compiled in, and the other operations are made of several passes.
  */
 import { copyBytes, fillBytes, type Slice } from '@cinnabar/bytes';
 
 export type Operator = 'and' | 'or' | 'xor' | 'not' | 'diff' | 'diff1' | 'andor' | 'one';
 
-const CHUNK_BYTES = 8192;
+const CHUNK_BYTES = 32768;
 /** The loops take four words a round. */
 const ROUND_BYTES = 32;
 
@@ -108,7 +108,7 @@ class Combiner {
   /** The string's own memory for this chunk, if it is whole and aligned. */
   private inPlace({ view, start, length }: Slice): Words | undefined {
     const at = view.byteOffset + start + this.offset;
-    const isUsable = at % 8 === 0 && this.offset + CHUNK_BYTES <= length;
+    const isUsable = at % 8 === 0 && this.offset + this.count * 8 <= length;
     return isUsable ? new BigInt64Array(view.buffer, at, this.count) : undefined;
   }
 
@@ -117,7 +117,7 @@ class Combiner {
     if (inPlace !== undefined) return inPlace;
     const bytes = Math.max(0, Math.min(this.count * 8, source.length - this.offset));
     if (bytes > 0) copyBytes(source.view, source.start + this.offset, copy.view, 0, bytes);
-    fillBytes(copy.view, bytes, this.count * 8 - bytes, 0);
+    if (bytes < this.count * 8) fillBytes(copy.view, bytes, this.count * 8 - bytes, 0);
     return copy.words;
   }
 }

@@ -2,7 +2,8 @@
 import { type Arguments, keyAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { dataCommandGroup } from '@cinnabar/keyspace';
 import { fromEnd } from '../strings/ranges.ts';
-import { countOnes, findBit } from './bits.ts';
+import { findBit } from './bits.ts';
+import { BitCounter } from './counter.ts';
 
 const command = dataCommandGroup('bitmap');
 
@@ -30,7 +31,7 @@ const bitcount = command({
   arity: -2,
   flags: ['readonly'],
   keys: [keyAt(1, 'RO access')],
-  run({ db, args, reply }) {
+  run({ kernel, db, args, reply }) {
     if (args.count === 3 || args.count > 5) throw SYNTAX_ERROR;
     const from = args.count > 2 ? args.int64(2) : 0;
     const to = args.count > 2 ? args.int64(3) : -1;
@@ -39,7 +40,7 @@ const bitcount = command({
     if (bytes === undefined || (from < 0 && to < 0 && from > to)) return reply.integer(0);
     const first = firstBit(Number(from), unit, bytes.length);
     const last = lastBit(Number(to), unit, bytes.length);
-    reply.integer(first > last ? 0 : countOnes(bytes, first, last));
+    reply.integer(first > last ? 0 : kernel.get(BitCounter).count(bytes, first, last));
   },
 });
 

@@ -58,7 +58,7 @@ const pfdebug = command({
         return;
       }
       default:
-        throw new ReplyError(`ERR Unknown PFDEBUG subcommand '${args.text(1)}'`);
+        throw new ReplyError(`ERR Unknown PFDEBUG subcommand '${args.excerpt(1)}'`);
     }
   },
 });

@@ -3,6 +3,7 @@ import { hashCodec } from './hash.ts';
 import { listCodec } from './list.ts';
 import { setCodec } from './set.ts';
 import { sortedSetCodec } from './sorted-set.ts';
+import { streamCodec } from './stream.ts';
 
 /** One for each built-in type but strings. */
 export const collectionCodecs: readonly ValueCodec[] = [
@@ -11,4 +12,5 @@ export const collectionCodecs: readonly ValueCodec[] = [
   setCodec,
   sortedSetCodec,
   hashCodec,
+  streamCodec,
 ];

@@ -113,7 +113,7 @@ export function elementEquals(view: DataView, at: number, text: Slice, integer: 
   return bytesEqual(view, at + stringHeaderBytes(tag), text.view, text.start, length);
 }
 
-function integerElementBytes(value: Int64): number {
+export function integerElementBytes(value: Int64): number {
   if (typeof value === 'bigint' || (value | 0) !== value) return 10;
   if (value >= 0 && value < 0x80) return 2;
   if (value >= -0x1000 && value < 0x1000) return 3;

@@ -77,7 +77,11 @@ export default {
       skip: (words) => hasToken(words, 'CLAIM') || wordsAfter(words, 'BLOCK').some((timeout) => mayWait(timeout, '1')),
     },
     xreadgroup: { weight: 3, arguments: { id: (draw) => (draw.chance(0.7) ? '>' : knownId(draw)) } },
-    'xclaim xautoclaim': { skip: (words) => isBrief(words[4]) },
+    xclaim: { skip: (words) => isBrief(words[4]) },
+    // Redis sets memory aside for the whole count, and fails if it cannot.
+    xautoclaim: {
+      skip: (words) => isBrief(words[4]) || wordsAfter(words, 'COUNT').some((count) => Number(count) > 1e6),
+    },
     xpending: { skip: (words) => wordsAfter(words, 'IDLE').some(isBrief), normalise: withoutTimes },
     'xinfo|stream xinfo|groups xinfo|consumers': { normalise: (reply) => mapFields(reply, INFO_FIELDS) },
     'xgroup|destroy xsetid': { weight: 0.3 },

@@ -4,7 +4,6 @@
  */
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
-import { encodingParameters } from './encodings.ts';
 import { introspectionParameters } from './introspection.ts';
 import { notificationParameters } from './notifications.ts';
 import { persistenceParameters } from './persistence.ts';
@@ -13,7 +12,7 @@ import { scriptingParameters } from './scripting.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
-  ...encodingParameters,
+
   ...introspectionParameters,
   ...notificationParameters,
   ...persistenceParameters,
