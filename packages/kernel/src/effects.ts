@@ -9,6 +9,8 @@ const MULTI = '*1\r\n$5\r\nMULTI\r\n';
 const EXEC = '*1\r\n$4\r\nEXEC\r\n';
 
 export interface EffectConsumer {
+  /** It also gets published messages, which replicas pass to their subscribers but a log has no use for. */
+  readonly wantsMessages?: boolean;
   /** Whole units, in order, before any reply that depends on them is sent. The bytes are good until this returns. */
   consume(effects: Buffer): void;
 }
@@ -23,6 +25,9 @@ export class EffectStream {
   /** How many changes have been made to the data. A write that leaves it alone has no effect. */
   changeCount = 0;
   private consumers: EffectConsumer[] = [];
+  private carriesMessages = false;
+  /** Where each message in the writer starts and ends. */
+  private messageBounds: number[] = [];
   private readonly writer: RespWriter;
   private readonly pool: BlockPool;
   private selectedDatabase = ANY_DATABASE;
@@ -46,12 +51,10 @@ export class EffectStream {
   /** The consumer gets the units that start from now on. Returns a function that flushes to it and removes it. */
   subscribe(consumer: EffectConsumer): () => void {
     this.restart();
-    this.consumers = [...this.consumers, consumer];
-    this.isActive = true;
+    this.setConsumers([...this.consumers, consumer]);
     return () => {
       this.flush();
-      this.consumers = this.consumers.filter((other) => other !== consumer);
-      this.isActive = this.consumers.length > 0;
+      this.setConsumers(this.consumers.filter((other) => other !== consumer));
     };
   }
 
@@ -73,11 +76,24 @@ export class EffectStream {
     this.writer.raw(args.view, args.frameStart, args.frameEnd - args.frameStart);
   }
 
+  /** Adds a PUBLISH, for the consumers that want messages. */
+  addMessage(args: Arguments): void {
+    if (!this.carriesMessages) return;
+    const start = this.writer.length;
+    this.addRequest(ANY_DATABASE, args);
+    this.messageBounds.push(start, this.writer.length);
+  }
+
   endUnit(): void {
     if (this.unitEffects === 0) return;
     if (this.unitEffects > 1) {
       this.writer.insertText(this.unitStart, MULTI);
       this.writer.rawText(EXEC);
+      const bounds = this.messageBounds;
+      for (let i = bounds.length - 2; i >= 0 && bounds[i]! >= this.unitStart; i -= 2) {
+        bounds[i]! += MULTI.length;
+        bounds[i + 1]! += MULTI.length;
+      }
     }
     this.unitEffects = 0;
     this.unitStart = this.writer.length;
@@ -91,8 +107,29 @@ export class EffectStream {
     const block = writer.detach();
     this.unitStart = 0;
     if (openBytes > 0) writer.raw(block.view, unitStart, openBytes);
-    for (const consumer of this.consumers) consumer.consume(block.bytes.subarray(0, unitStart));
+    const effects = block.bytes.subarray(0, unitStart);
+    const bounds = this.takeMessageBounds(unitStart);
+    for (const consumer of this.consumers) {
+      const wanted = bounds.length === 0 || consumer.wantsMessages ? effects : without(effects, bounds);
+      if (wanted.length > 0) consumer.consume(wanted);
+    }
     this.pool.give(block);
+  }
+
+  private setConsumers(consumers: EffectConsumer[]): void {
+    this.consumers = consumers;
+    this.isActive = consumers.length > 0;
+    this.carriesMessages = consumers.some((consumer) => consumer.wantsMessages);
+  }
+
+  /** Returns the bounds up to `end`, and makes the rest count from there. */
+  private takeMessageBounds(end: number): readonly number[] {
+    const bounds = this.messageBounds;
+    if (bounds.length === 0) return bounds;
+    let count = bounds.length;
+    while (count > 0 && bounds[count - 2]! >= end) count -= 2;
+    this.messageBounds = bounds.splice(count).map((bound) => bound - end);
+    return bounds;
   }
 
   private beginEffect(database: number): void {
@@ -101,4 +138,11 @@ export class EffectStream {
     this.selectedDatabase = database;
     this.writer.command(['SELECT', database]);
   }
+}
+
+/** `bytes` less the ranges that `bounds` gives in pairs. */
+function without(bytes: Buffer, bounds: readonly number[]): Buffer {
+  const kept: Buffer[] = [];
+  for (let i = 0; i <= bounds.length; i += 2) kept.push(bytes.subarray(bounds[i - 1], bounds[i]));
+  return Buffer.concat(kept);
 }

@@ -1,5 +1,7 @@
 import { aclCommands } from './acl/commands.ts';
 import { aclParameters } from './acl/parameters.ts';
+import { Pause, pauseCommands } from './clients/pause.ts';
+import { ReplyModes, replyCommand } from './clients/reply-modes.ts';
 import { clientCommands } from './commands/client.ts';
 import { commandCommands } from './commands/command.ts';
 import { configCommands } from './commands/config.ts';
@@ -15,6 +17,8 @@ export const kernelFeature: Feature = {
   commands: [
     ...connectionCommands,
     ...clientCommands,
+    ...pauseCommands,
+    replyCommand,
     ...commandCommands,
     ...serverCommands,
     ...configCommands,
@@ -22,5 +26,9 @@ export const kernelFeature: Feature = {
     ...aclCommands,
   ],
   parameters: [...kernelParameters, ...aclParameters],
-  install: installKernelInfo,
+  install(kernel) {
+    kernel.provide(new Pause(kernel));
+    kernel.provide(new ReplyModes(kernel));
+    installKernelInfo(kernel);
+  },
 };

@@ -1,5 +1,6 @@
 import type { Client } from './clients/client.ts';
 import { afterIo } from './clock.ts';
+import { Hook } from './hook.ts';
 import type { Kernel } from './kernel.ts';
 
 /**
@@ -7,6 +8,8 @@ import type { Kernel } from './kernel.ts';
  * then replies. So writes commit in groups, and a killed server has acknowledged nothing that it had not passed on.
  */
 export class Turn {
+  /** The last moment to write to clients in this turn. */
+  readonly ending = new Hook();
   private readonly kernel: Kernel;
   private woken: Client[] = [];
   private readonly replying: Client[] = [];
@@ -49,6 +52,7 @@ export class Turn {
   end(): void {
     const { replying } = this;
     this.catchUp();
+    this.ending.emit();
     this.kernel.effects.flush();
     this.isEnding = false;
     for (const client of replying) client.output.flush();

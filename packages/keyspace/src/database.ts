@@ -109,6 +109,11 @@ export class Database implements SelectedDatabase {
     return this.keyspace.values.of(entry) as Cursor;
   }
 
+  /** Undefined for NULL. */
+  typeOf(entry: Pointer): Type | undefined {
+    return entry === NULL ? undefined : typeOfKind(kindOf(this.arena, entry));
+  }
+
   holds(entry: Pointer, type: Type): boolean {
     return typeOfKind(kindOf(this.arena, entry)) === type;
   }
@@ -127,6 +132,7 @@ export class Database implements SelectedDatabase {
   /** Replaces whatever the key holds, given by its `entry`, with a value that no key holds yet. Returns the entry. */
   store(key: Slice, entry: Pointer, value: Value, deadline: Int64 | undefined): Pointer {
     const { ref } = value;
+    this.notifyReplacing(key, entry, ref.type);
     ref.entry = this.prepare(key, entry, toKind(ref.type, ref.encoding), PAYLOAD_BYTES, deadline);
     setPayload(this.arena, ref.entry, ref.payload);
     value.placeIn?.(this, key);
@@ -153,6 +159,13 @@ export class Database implements SelectedDatabase {
     this.keys.walk?.secure(entry);
     this.keyspace.reclaimer.releaseValueOf(entry);
     this.keys.remove(key, entry);
+  }
+
+  /** Makes way for another value at `key`, and returns the type of the one that was there, for `notifyReplaced`. */
+  vacate(key: Slice, entry: Pointer): Type | undefined {
+    const type = this.typeOf(entry);
+    if (entry !== NULL) this.remove(key, entry);
+    return type;
   }
 
   /** Removes a key and says so, as DEL does, or as a command does that has taken a collection's last element. */
@@ -213,7 +226,7 @@ export class Database implements SelectedDatabase {
   changed(key: Slice, event: KeyEvent, count = 1): void {
     const { keyspace } = this;
     keyspace.effects.changeCount += count;
-    if (keyspace.keyModified.isHeard) keyspace.keyModified.emit(this, key);
+    if (keyspace.keyModified.isHeard) keyspace.keyModified.emit(this, key, event);
     this.notify(key, event);
   }
 
@@ -222,6 +235,18 @@ export class Database implements SelectedDatabase {
     const { keyspace } = this;
     // A database that is being loaded on the side is nobody's business yet.
     if (keyspace.keyEvent.isHeard && keyspace.databases[this.index] === this) keyspace.keyEvent.emit(this, key, event);
+  }
+
+  /** Call before giving the key a whole new value of `type`, in place of the one in `entry`. */
+  notifyReplacing(key: Slice, entry: Pointer, type: Type): void {
+    if (this.keyspace.keyEvent.isHeard) this.notifyReplaced(key, this.typeOf(entry), type);
+  }
+
+  /** For RENAME and the like, which tell of it after their own event. `formerType` is undefined if the key is new. */
+  notifyReplaced(key: Slice, formerType: Type | undefined, type: Type | undefined): void {
+    if (formerType === undefined) return;
+    this.notify(key, 'overwritten');
+    if (type !== formerType) this.notify(key, 'type_changed');
   }
 
   /** A new entry with the same stored value, kind and deadline as `model`. */

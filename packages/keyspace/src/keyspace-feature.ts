@@ -1,4 +1,4 @@
-import { commandGroup, type Feature, type Fields, type Kernel } from '@cinnabar/kernel';
+import { commandGroup, type Feature, type Fields, type Kernel, Pause } from '@cinnabar/kernel';
 import type { Database } from './database.ts';
 import { evictionParameters } from './eviction/parameters.ts';
 import { databases, Keyspace } from './keyspace.ts';
@@ -30,6 +30,7 @@ function install(kernel: Kernel): void {
   const keyspace = kernel.provide(new Keyspace(kernel));
   const { expiry, reclaimer } = keyspace;
   kernel.provide(new MemoryReport(kernel));
+  kernel.get(Pause).changed.add((isPaused) => (expiry.holds += isPaused ? 1 : -1));
   kernel.info.add('Keyspace', () => describeDatabases(keyspace));
   kernel.info.add('Stats', () => ({
     expired_keys: expiry.expiredCount,

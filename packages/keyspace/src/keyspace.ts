@@ -49,9 +49,11 @@ export class Keyspace {
   readonly unfinishedValues = new UnfinishedValues();
 
   /** A key's value or deadline has changed, or it has gone. A listener must not change any key. */
-  readonly keyModified = new Hook<Database, Slice>();
+  readonly keyModified = new Hook<Database, Slice, KeyEvent | void>();
   /** What keyspace notifications report. */
   readonly keyEvent = new Hook<Database, Slice, KeyEvent>();
+  /** Which of a hash's fields the `keyEvent` just before was about. */
+  readonly fieldEvent = new Hook<Database, Slice, { event: KeyEvent; fields: readonly Slice[] }>();
   /** A flush or a swap has given the database other keys. The table that it had is still whole. */
   readonly keysReplaced = new Hook<Database, KeyTable>();
   /** FLUSHALL has emptied every database. */

@@ -1,5 +1,5 @@
 import { dataFeatures } from '@cinnabar/commands';
-import { type Feature, introspectionFeature, kernelFeature, tlsFeature } from '@cinnabar/kernel';
+import { type Feature, introspectionFeature, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
 import { clientEvictionFeature, evictionFeature, keyspaceFeature } from '@cinnabar/keyspace';
 import { persistenceFeature } from '@cinnabar/persistence';
 
@@ -8,6 +8,7 @@ export const serverFeatures: readonly Feature[] = [
   kernelFeature,
   tlsFeature,
   introspectionFeature,
+  pubSubFeature,
   keyspaceFeature,
   evictionFeature,
   clientEvictionFeature,

@@ -1,6 +1,6 @@
 import { Slice } from '@cinnabar/bytes';
 import { keyAt, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
-import { dataCommandGroup } from '@cinnabar/keyspace';
+import { dataCommandGroup, Type } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import { BitOperations, type Operator } from './combiner.ts';
 
@@ -40,6 +40,7 @@ export const bitop = command({
     const entry = db.write(key);
     if (length > 0) {
       const operations = kernel.get(BitOperations);
+      db.notifyReplacing(key, entry, Type.String);
       db.strings.setComputed(key, entry, length, undefined, (target) => operations.combine(operator, sources, target));
       db.changed(key, 'set');
     } else if (entry !== NULL) db.delete(key, entry);

@@ -31,7 +31,7 @@ const hgetdel = command({
       if (hash?.delete(field)) removed.push(field);
     }
     if (hash === undefined || removed.length === 0) return;
-    deleted(call, hash, removed.length);
+    deleted(call, hash, removed.length, removed);
     call.propagateAll(['HDEL', key, ...removed]);
   },
 });
@@ -86,7 +86,7 @@ const hsetex = command({
     hash.prepareFor(fields.length);
     // A deadline that is about to be replaced is cheaper to keep than to drop.
     for (let i = 0; i < words.length; i += 2) hash.set(words[i]!, words[i + 1]!, expiry !== undefined);
-    changed(call, hash, 'hset', fields.length);
+    changed(call, hash, 'hset', fields.length, fields);
     if (call.isPropagating) {
       const head = expiry === 'keepttl' ? ['HSETEX', key, 'KEEPTTL', 'FIELDS', fields.length] : ['HSET', key];
       call.propagateAll([...head, ...words]);

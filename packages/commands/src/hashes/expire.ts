@@ -53,10 +53,10 @@ export class DeadlineChange {
     if (length === 0) return;
     if (this.deletes) {
       call.db.keyspace.expiry.fields.expiredCount += length;
-      deleted(call, hash, length);
+      deleted(call, hash, length, fields);
       return call.propagateAll(['HDEL', key, ...fields]);
     }
-    changed(call, hash, deadline === NO_DEADLINE ? 'hpersist' : 'hexpire', length);
+    changed(call, hash, deadline === NO_DEADLINE ? 'hpersist' : 'hexpire', length, fields);
     if (!call.isPropagating) return;
     const head = deadline === NO_DEADLINE ? ['HPERSIST', key] : ['HPEXPIREAT', key, deadline];
     call.propagateAll([...head, 'FIELDS', length, ...fields]);

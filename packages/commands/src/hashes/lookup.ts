@@ -38,14 +38,16 @@ export function createHash({ db, args }: DataCall): HashValue {
   return db.create(hashType, args.at(1));
 }
 
-/** Ends a change that has removed no field. */
-export function changed({ db, args }: DataCall, hash: HashValue, event: KeyEvent, count = 1): void {
+/** Ends a change that has removed no field. Unless `fields` are given, they are those of the pairs after the key. */
+export function changed({ db, args }: DataCall, hash: HashValue, event: KeyEvent, count = 1, fields?: Slice[]): void {
   const key = args.at(1);
   hash.updateTimer(db, key);
   db.changed(key, event, count);
+  const { fieldEvent } = db.keyspace;
+  if (fieldEvent.isHeard) fieldEvent.emit(db, key, { event, fields: fields ?? wordsAt(args, 2, args.count, 2) });
 }
 
-export function deleted(call: DataCall, hash: HashValue, count: number): void {
-  changed(call, hash, 'hdel', count);
+export function deleted(call: DataCall, hash: HashValue, count: number, fields: Slice[] | undefined): void {
+  changed(call, hash, 'hdel', count, fields);
   if (hash.size === 0) call.db.delete(call.args.at(1), hash.ref.entry);
 }

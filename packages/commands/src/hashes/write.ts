@@ -123,8 +123,13 @@ const hdel = command({
     const hash = findHashForWrite(call, 1);
     if (hash === undefined) return reply.integer(0);
     let count = 0;
-    for (let i = 2; i < args.count; i++) if (hash.delete(args.at(i))) count++;
-    if (count > 0) deleted(call, hash, count);
+    const fields: Slice[] | undefined = call.db.keyspace.fieldEvent.isHeard ? [] : undefined;
+    for (let i = 2; i < args.count; i++) {
+      if (!hash.delete(args.at(i))) continue;
+      count++;
+      fields?.push(args.at(i));
+    }
+    if (count > 0) deleted(call, hash, count, fields);
     reply.integer(count);
   },
 });

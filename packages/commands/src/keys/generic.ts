@@ -1,7 +1,5 @@
-/** Commands on single keys of any type. */
-import type { Slice } from '@cinnabar/bytes';
 import { keyAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
-import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
+import { dataCommandGroup } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { databaseAt } from './databases.ts';
@@ -88,23 +86,20 @@ const type = command({
   },
 });
 
-/** Makes way for a value at `key`, and says whether it could. */
-function vacate(db: Database, key: Slice, mayReplace: boolean): boolean {
-  const entry = db.write(key);
-  if (entry !== NULL && mayReplace) db.remove(key, entry);
-  return entry === NULL || mayReplace;
-}
-
 /** Returns whether the value moved. */
 function renameKey({ db, args }: DataCall, mayReplace: boolean): boolean {
   const key = args.at(1);
   const newKey = args.at(2);
   const entry = db.write(key);
   if (entry === NULL) throw NO_SUCH_KEY;
-  if (key.equals(newKey) || !vacate(db, newKey, mayReplace)) return false;
-  db.move(key, entry, db, newKey);
+  if (key.equals(newKey)) return false;
+  const replaced = db.write(newKey);
+  if (replaced !== NULL && !mayReplace) return false;
+  const formerType = db.vacate(newKey, replaced);
+  const moved = db.move(key, entry, db, newKey);
   db.changed(key, 'rename_from');
   db.changed(newKey, 'rename_to', 0);
+  db.notifyReplaced(newKey, formerType, db.typeOf(moved));
   return true;
 }
 
@@ -145,7 +140,7 @@ const move = command({
     const target = databaseAt(call, 2);
     if (target === db) throw SAME_OBJECT;
     const entry = db.write(key);
-    if (entry === NULL || !vacate(target, key, false)) return reply.integer(0);
+    if (entry === NULL || target.write(key) !== NULL) return reply.integer(0);
     db.move(key, entry, target, key);
     db.changed(key, 'move_from');
     target.changed(key, 'move_to', 0);
@@ -172,9 +167,13 @@ const copy = command({
     const newKey = args.at(2);
     if (target === db && args.at(1).equals(newKey)) throw SAME_OBJECT;
     const entry = db.read(args.at(1));
-    if (entry === NULL || !vacate(target, newKey, mayReplace)) return reply.integer(0);
-    db.copy(entry, target, newKey);
+    if (entry === NULL) return reply.integer(0);
+    const replaced = target.write(newKey);
+    if (replaced !== NULL && !mayReplace) return reply.integer(0);
+    const formerType = target.vacate(newKey, replaced);
+    const copied = db.copy(entry, target, newKey);
     target.changed(newKey, 'copy_to');
+    target.notifyReplaced(newKey, formerType, target.typeOf(copied));
     reply.integer(1);
   },
 });

@@ -1,13 +1,11 @@
 /** Clients that wait for keys, and are served in the order in which they came. */
-import { ByteMap, INT64_MAX, type Slice } from '@cinnabar/bytes';
-import { Blocked, type Feature, type Kernel, ReplyError, type Wait, type Waiter } from '@cinnabar/kernel';
+import { ByteMap, type Slice } from '@cinnabar/bytes';
+import { Blocked, checkTimeout, type Feature, type Kernel, ReplyError, type Wait, type Waiter } from '@cinnabar/kernel';
 import { type Database, Keyspace, type Type } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { DataCall } from './call.ts';
 
 const BAD_TIMEOUT = new ReplyError('ERR timeout is not a float or out of range');
-const NEGATIVE_TIMEOUT = new ReplyError('ERR timeout is negative');
-const TIMEOUT_OUT_OF_RANGE = new ReplyError('ERR timeout is out of range');
 
 export interface KeyWait extends Pick<Wait, 'timeoutMs' | 'timeOut' | 'retry'> {
   /** Where the keys are in the arguments: from `firstKey` up to, but not including, `keysEnd`. */
@@ -114,12 +112,6 @@ export function signalWaiters({ kernel, db }: DataCall, key: Slice): void {
 /** A timeout in seconds, which may have a fraction, as milliseconds. */
 export function timeoutSecondsAt(call: DataCall, index: number): number {
   return checkTimeout(call, Math.ceil(call.args.double(index, BAD_TIMEOUT) * 1000));
-}
-
-export function checkTimeout({ kernel }: DataCall, timeoutMs: number): number {
-  if (timeoutMs < 0) throw NEGATIVE_TIMEOUT;
-  if (timeoutMs + kernel.nowMs >= INT64_MAX) throw TIMEOUT_OUT_OF_RANGE;
-  return timeoutMs;
 }
 
 export const blockingFeature: Feature = {

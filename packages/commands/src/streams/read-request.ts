@@ -1,6 +1,5 @@
 /** The arguments of XREAD and XREADGROUP. */
-import { type Arguments, type KeyUse, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
-import { checkTimeout } from '../shared/blocking.ts';
+import { type Arguments, checkTimeout, type KeyUse, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import type { DataCall } from '../shared/call.ts';
 
 const BAD_TIMEOUT = new ReplyError('ERR timeout is not an integer or out of range');

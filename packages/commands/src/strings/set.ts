@@ -9,7 +9,7 @@ import {
   ReplyError,
   wrongArgumentCount,
 } from '@cinnabar/kernel';
-import { dataCommandGroup } from '@cinnabar/keyspace';
+import { dataCommandGroup, Type } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import { deleteAsDel } from '../keys/expire.ts';
 import type { DataCall } from '../shared/call.ts';
@@ -27,6 +27,7 @@ const MISSING_PAIRS = new ReplyError('ERR wrong number of key-value pairs');
 
 /** Sets a key that will not expire. The request is its own effect. */
 function overwrite({ db }: DataCall, key: Slice, entry: Pointer, value: Slice): void {
+  db.notifyReplacing(key, entry, Type.String);
   db.strings.set(key, entry, value, undefined);
   db.changed(key, 'set');
 }
@@ -42,6 +43,7 @@ function assign(
 ): void {
   const { db } = call;
   if (deadline !== undefined && db.keyspace.expiry.isImmediate(deadline)) return deleteAsDel(call, key, entry);
+  db.notifyReplacing(key, entry, Type.String);
   db.strings.set(key, entry, value, keepsTtl ? db.deadlineOf(entry) : deadline);
   db.changed(key, 'set');
   if (deadline !== undefined) db.notify(key, 'expire');

@@ -17,6 +17,8 @@ export class ClientOutput {
   private readonly client: Client;
   private readonly kernel: Kernel;
   private isScheduled = false;
+  /** Pushes that wait for the client's own command to end. */
+  private held: RespWriter | undefined;
   private overSoftLimitSinceMs: number | undefined;
 
   constructor(client: Client) {
@@ -28,6 +30,13 @@ export class ClientOutput {
     return this.writer.length + (this.client.connection?.queuedBytes ?? 0);
   }
 
+  /** Where to write a message that is not a reply. It never lands inside one: it waits if the client's command is running. */
+  forPush(): RespWriter {
+    const { client } = this;
+    const isBetweenReplies = client !== this.kernel.dispatcher.currentClient && client.state !== ClientState.Suspended;
+    return isBetweenReplies && this.held === undefined ? this.writer : this.hold();
+  }
+
   flushLater(): void {
     if (this.isScheduled) return;
     this.isScheduled = true;
@@ -37,9 +46,11 @@ export class ClientOutput {
   /** Called at the end of the turn, once the effects are out. */
   flush(): void {
     const { client } = this;
-    this.isScheduled = false;
+    this.isScheduled = client.state !== ClientState.Suspended;
     // What a suspended command has replied so far may depend on effects that are not out yet.
     if (client.state === ClientState.Suspended) return;
+    if (this.held !== undefined) this.releaseHeld();
+    this.isScheduled = false;
     this.send();
     if (client.state !== ClientState.Closing) return;
     if (client.connection === undefined) client.close();
@@ -70,6 +81,25 @@ export class ClientOutput {
     if (!isOverSoft && (hard === 0 || bytes < hard) && this.writer.length + moreBytes < LARGEST_BUFFER) return;
     if (this.client.state !== ClientState.Closed) clients.outputLimitDrops++;
     this.client.drop('it overcame the output buffer limits');
+  }
+
+  private hold(): RespWriter {
+    if (this.held === undefined) {
+      this.held = new RespWriter();
+      this.kernel.dispatcher.afterCommand(() => this.releaseHeld());
+      this.flushLater();
+    }
+    const { held, writer } = this;
+    if (held.length > LARGE_OUTPUT_BYTES) this.enforceLimits(held.length);
+    if (writer.isDiscarding) held.length = 0;
+    held.protocol = writer.protocol;
+    return held;
+  }
+
+  private releaseHeld(): void {
+    const { held } = this;
+    this.held = undefined;
+    if (held !== undefined) this.writer.raw(held.block.view, 0, held.length);
   }
 
   private send(): void {

@@ -1,5 +1,4 @@
 import type { Slice } from '@cinnabar/bytes';
-import type { Word } from '@cinnabar/resp';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from '../../database.ts';
 import { setStamp, stampOf, Type } from '../../entry.ts';
@@ -50,11 +49,11 @@ export class FieldExpiry {
 
   /** Like `expireNamed`, for up to `limit` of all the overdue fields. */
   expireAny(db: Database, key: Slice, hash: HashValue, limit: number): boolean {
-    const { effects } = this.keyspace;
+    const { effects, fieldEvent } = this.keyspace;
     const overdue: Slice[] = [];
     const sizeBefore = hash.size;
     this.prepareToChange(db, key, hash);
-    hash.deleteOverdue(limit, (field) => effects.isActive && overdue.push(field.clone()));
+    hash.deleteOverdue(limit, (field) => (effects.isActive || fieldEvent.isHeard) && overdue.push(field.clone()));
     return this.announce(db, key, hash, overdue, sizeBefore - hash.size);
   }
 
@@ -78,7 +77,7 @@ export class FieldExpiry {
     setStamp(arena, entry, stamp);
   }
 
-  private announce(db: Database, key: Slice, hash: HashValue, fields: readonly Word[], count: number): boolean {
+  private announce(db: Database, key: Slice, hash: HashValue, fields: readonly Slice[], count: number): boolean {
     this.expiredCount += count;
     this.keyspace.effects.add(db.index, ['HDEL', key, ...fields]);
     const remains = hash.size > 0;
@@ -86,6 +85,7 @@ export class FieldExpiry {
     else db.remove(key, hash.ref.entry);
     // Not a change of the command that came upon the fields, which would otherwise enter the effect stream.
     db.changed(key, 'hexpired', 0);
+    this.keyspace.fieldEvent.emit(db, key, { event: 'hexpired', fields });
     if (!remains) db.notify(key, 'del');
     return remains;
   }

@@ -4,8 +4,6 @@
  */
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
-import { introspectionParameters } from './introspection.ts';
-import { notificationParameters } from './notifications.ts';
 import { persistenceParameters } from './persistence.ts';
 import { replicationParameters } from './replication.ts';
 import { scriptingParameters } from './scripting.ts';
@@ -13,8 +11,6 @@ import { scriptingParameters } from './scripting.ts';
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
 
-  ...introspectionParameters,
-  ...notificationParameters,
   ...persistenceParameters,
   ...replicationParameters,
   ...scriptingParameters,

@@ -1,0 +1,64 @@
+import { ByteMap, Glob, type Slice } from '@cinnabar/bytes';
+import type { Client } from '../clients/client.ts';
+
+/** A channel or a pattern that has subscribers. */
+export class Topic {
+  readonly name: Slice;
+  readonly subscribers = new Set<Client>();
+  private compiled: Glob | undefined;
+
+  constructor(name: Slice) {
+    this.name = name.clone();
+  }
+
+  get glob(): Glob {
+    this.compiled ??= new Glob(this.name);
+    return this.compiled;
+  }
+}
+
+const NONE: ReadonlySet<Topic> = new Set();
+
+/** The subscriptions of one kind, by name and by client. */
+export class Subscriptions {
+  /** What the kind's commands and messages start with. */
+  readonly prefix: '' | 'p' | 's';
+  readonly topics = new Set<Topic>();
+  private readonly byName = new ByteMap<Topic>();
+  private readonly byClient = new Map<Client, Set<Topic>>();
+
+  constructor(prefix: Subscriptions['prefix']) {
+    this.prefix = prefix;
+  }
+
+  find(name: Slice): Topic | undefined {
+    return this.byName.get(name);
+  }
+
+  of(client: Client): ReadonlySet<Topic> {
+    return this.byClient.get(client) ?? NONE;
+  }
+
+  add(client: Client, name: Slice): void {
+    const topic = this.find(name) ?? this.open(name);
+    topic.subscribers.add(client);
+    this.byClient.set(client, (this.byClient.get(client) ?? new Set<Topic>()).add(topic));
+  }
+
+  remove(client: Client, topic: Topic): void {
+    if (!topic.subscribers.delete(client)) return;
+    const own = this.byClient.get(client)!;
+    own.delete(topic);
+    if (own.size === 0) this.byClient.delete(client);
+    if (topic.subscribers.size > 0) return;
+    this.topics.delete(topic);
+    this.byName.delete(topic.name);
+  }
+
+  private open(name: Slice): Topic {
+    const topic = new Topic(name);
+    this.topics.add(topic);
+    this.byName.set(name, topic);
+    return topic;
+  }
+}
