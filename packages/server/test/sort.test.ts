@@ -55,3 +55,14 @@ test('any part of a sorted list agrees with a sorted array', async () => {
     { seed: 1, numRuns: 100 },
   );
 });
+
+test('a user who may read only some keys may not name others by a pattern', async () => {
+  const { client } = await start();
+  await client.send('ACL SETUSER u on nopass ~l +@all', 'AUTH u any');
+  expect(await client.send('SORT l GET w*')).toBe(
+    '-ERR GET option of SORT denied due to insufficient ACL permissions.',
+  );
+  expect(await client.send('SORT_RO l BY n*')).toMatch(/^-ERR BY option of SORT denied/);
+  expect(await client.send('SORT l STORE other')).toMatch(/^-NOPERM/);
+  expect(elementsOf(await client.send('SORT l BY nosort'))).toBe('3 10 2');
+});

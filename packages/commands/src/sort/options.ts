@@ -1,4 +1,4 @@
-import { type Arguments, type KeyUse, keywords, SYNTAX_ERROR } from '@cinnabar/kernel';
+import { type Arguments, type KeyUse, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import type { DataCall } from '../shared/call.ts';
 import { KeyPattern } from './key-pattern.ts';
 
@@ -19,6 +19,15 @@ export interface SortOptions {
   targetAt: number | undefined;
 }
 
+/** The keys that a pattern reads are not among the arguments, where ACL would check them. */
+function patternAt(call: DataCall, index: number, option: 'BY' | 'GET'): KeyPattern {
+  const pattern = new KeyPattern(call.args.text(index));
+  if ((option === 'GET' || pattern.hasStar) && !call.kernel.acl.mayReadAllKeys(call)) {
+    throw new ReplyError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
+  }
+  return pattern;
+}
+
 export function parseSortOptions(call: DataCall, mayStore: boolean): SortOptions {
   const { args } = call;
   const options: SortOptions = {
@@ -36,9 +45,9 @@ export function parseSortOptions(call: DataCall, mayStore: boolean): SortOptions
     if (option === undefined || i + ARGUMENT_COUNTS[option] >= args.count) throw SYNTAX_ERROR;
     if (option === 'alpha') options.isAlphabetic = true;
     else if (option === 'asc' || option === 'desc') options.isDescending = option === 'desc';
-    else if (option === 'get') options.gets.push(new KeyPattern(args.text(++i)));
+    else if (option === 'get') options.gets.push(patternAt(call, ++i, 'GET'));
     else if (option === 'by') {
-      options.by = new KeyPattern(args.text(++i));
+      options.by = patternAt(call, ++i, 'BY');
       options.isSorted &&= options.by.hasStar;
     } else if (option === 'limit') {
       options.offset = args.integer(++i);

@@ -14,22 +14,11 @@ const MISSING_KEY = -1;
 /** Far more than any collation needs, and short enough to be a string. */
 const LONGEST_COLLATED = 2 ** 20;
 
-/** As C's `strtod` reads it, which passes over leading space, stops at a zero byte, and takes nothing as 0. */
-function scoreOf(weight: Slice): number {
-  const score = parseDouble(weight);
-  if (!Number.isNaN(score)) return score;
-  const bytes = weight.asBuffer();
-  const end = bytes.includes(0) ? bytes.indexOf(0) : bytes.length;
-  const start = bytes.findIndex((byte) => byte !== 0x20 && (byte < 0x09 || byte > 0x0d));
-  const lenient = end === 0 ? 0 : parseDouble(Slice.of(bytes.subarray(start, end)));
-  if (Number.isNaN(lenient)) throw NOT_A_SCORE;
-  return lenient;
-}
-
 function weighByScore({ db }: DataCall, elements: Texts, { by }: SortOptions, keys: Float64Array): BreakTie {
   for (let i = 0; i < keys.length; i++) {
     const weight = by === undefined ? elements.at(i) : by.lookUp(db, elements.at(i));
-    if (weight !== undefined) keys[i] = scoreOf(weight);
+    if (weight !== undefined) keys[i] = parseDouble(weight);
+    if (Number.isNaN(keys[i])) throw NOT_A_SCORE;
   }
   return (a, b) => elements.compare(a, b);
 }

@@ -3,24 +3,21 @@
  * have blocks that are ziplists, one ziplist, or just the elements.
  */
 import type { Slice } from '@cinnabar/bytes';
-import type { Job } from '@cinnabar/kernel';
 import { type List, Type } from '@cinnabar/keyspace';
-import { End, ListBlock, validateListpack, ziplistToListpack } from '@cinnabar/structures';
+import { End, ListBlock, ziplistToListpack } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveBlocks } from '../remainders.ts';
+import { countGroups, readEach } from './packed.ts';
 
 const PLAIN = 1;
 const PACKED = 2;
 
-const ELEMENTS_A_STEP = 512;
-const BLOCKS_A_STEP = 8;
-
 function appendListpack(list: List, listpack: Slice | undefined): void {
-  const count = listpack && validateListpack(listpack);
-  if (count === undefined) throw new RdbError('a block of a list is damaged');
-  if (count > 0) list.appendListpack(listpack!, count);
+  if (listpack === undefined) throw new RdbError('a ziplist is damaged');
+  const count = countGroups(listpack, 1);
+  if (count > 0) list.appendListpack(listpack, count);
 }
 
 /** Reads one element or one block. */
@@ -32,14 +29,6 @@ function readPart(rdbType: RdbType, reader: RdbReader, list: List): void {
   else if (kind === PLAIN) list.push(End.Tail, reader.string());
   else throw new RdbError(`a block of a list is of the unknown kind ${kind}`);
   reader.recycle();
-}
-
-function* readParts(rdbType: RdbType, reader: RdbReader, list: List, count: number): Job {
-  const partsAStep = rdbType === RdbType.List ? ELEMENTS_A_STEP : BLOCKS_A_STEP;
-  for (let part = 1; part <= count; part++) {
-    readPart(rdbType, reader, list);
-    if (part % partsAStep === 0) yield;
-  }
 }
 
 export const listCodec: ValueCodec<List> = {
@@ -65,7 +54,7 @@ export const listCodec: ValueCodec<List> = {
   load(rdbType, reader, list) {
     list.initialize();
     const count = rdbType === RdbType.ListZiplist ? 1 : reader.size();
-    return count === 1 ? void readPart(rdbType, reader, list) : readParts(rdbType, reader, list, count);
+    return readEach(count, () => readPart(rdbType, reader, list));
   },
 
   isEmpty: (list) => list.length === 0,

@@ -35,6 +35,8 @@ export default {
       // Equal weights have no order under ALPHA, and an unsorted set has none at all.
       skip: (words) => hasToken(words, 'BY') && hasToken(words, 'ALPHA'),
       before: (words) => [['TYPE', words[1] ?? '']],
+      // Redis converts a sorted set to its large encoding to sort it. This rebuilds one, and fails on other types.
+      after: ([, key = '']) => [['ZRANGESTORE', key, key, '0', '-1']],
       normalise(reply, words, [type]) {
         const isUnsorted = wordsAfter(words, 'BY').some((pattern) => !/^[^\0]*\*/.test(pattern));
         if (!isUnsorted || textOf(type!) !== 'set') return reply;
