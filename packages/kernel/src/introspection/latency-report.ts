@@ -15,7 +15,6 @@ const ADVICE = {
   command: 'SLOWLOG GET names the slow commands. Prefer SCAN to KEYS, and read large collections in parts.',
   'fast-command': 'Constant-time commands were slow: look for very large values, swapping or a starved CPU.',
   aof: 'The disk was slow. Consider `appendfsync everysec`, or a disk that nothing else is using.',
-  eviction: 'Much had to be evicted at once. Avoid lowering `maxmemory` in large steps.',
 };
 
 function formatAge(seconds: number): string {
