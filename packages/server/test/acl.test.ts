@@ -36,6 +36,14 @@ test.each([
   ['+sort ~k', 'sort k by w*', '-ERR BY option of SORT denied due to insufficient ACL permissions.'],
   ['+sort ~k (+get ~*)', 'sort k get w*', '-ERR GET option of SORT denied due to insufficient ACL permissions.'],
   ['+sort %R~*', 'sort k by w* get w*', '*0'],
+  ['+@all ~a', 'mset a b a c', '+OK'],
+  ['+@all ~a', 'mset a a b a', NO_KEY],
+  ['+@all %R~a %W~b', 'copy a b', ':0'],
+  ['+@all %R~a %W~b', 'copy b a', NO_KEY],
+  ['+@all ~a', 'zunionstore a 1 b', NO_KEY],
+  ['+@all &n*', 'publish news hello', ':0'],
+  ['+@all &n*', 'subscribe news sport', '-NOPERM No permissions to access a channel'],
+  ['+@all &n*', 'psubscribe ne*', '-NOPERM No permissions to access a channel'],
   ['+get ~a (+set ~b)', 'set b v', '+OK'],
   ['+get ~a (+set ~b)', 'set a v', NO_KEY],
   ['+mget ~a (+mget ~b)', 'mget a b', NO_KEY],
@@ -57,6 +65,22 @@ test('a bad rule changes nothing', async () => {
   const { admin, alice } = await withAlice('~* +get');
   expect(await admin.send('acl setuser alice -get +nonesuch')).toContain('Unknown command or category');
   expect(await alice.send('get k')).toBe('$-1');
+});
+
+test('a subscriber is closed once it loses its channel', async () => {
+  const { admin, alice } = await withAlice('+@all &news &sport');
+  await alice.send('subscribe news');
+  await admin.send('acl setuser alice resetchannels &n*');
+  expect(alice.stream.destroyed).toBe(false);
+  await admin.send('acl setuser alice resetchannels &sport');
+  expect(alice.stream.destroyed).toBe(true);
+});
+
+test('a blocked client that loses its key takes nothing', async () => {
+  const { admin, alice } = await withAlice('+@all ~*');
+  await alice.send('blpop jobs 0');
+  await admin.send('acl setuser alice resetkeys', 'rpush jobs one');
+  expect([await alice.replies(), await admin.send('llen jobs')]).toEqual([NO_KEY, ':1']);
 });
 
 test('removing a user closes its connections', async () => {

@@ -98,3 +98,10 @@ test('DEBUG REPLICATE reaches the effect stream alone, and DEBUG PANIC stops the
   await client.send('debug panic');
   expect((await kernel.lifecycle.stopped).message).toBe('DEBUG PANIC was called');
 });
+
+test('MONITOR shows a blocked command once, when it arrives', async () => {
+  const { client, connect, shown } = await monitored();
+  await client.send('blpop jobs 0');
+  await connect().send('rpush jobs one');
+  expect((await shown()).map((line) => line.split('"')[1])).toEqual(['blpop', 'rpush']);
+});

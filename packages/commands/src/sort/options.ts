@@ -21,8 +21,9 @@ export interface SortOptions {
 
 /** The keys that a pattern reads are not among the arguments, where ACL would check them. */
 function patternAt(call: DataCall, index: number, option: 'BY' | 'GET'): KeyPattern {
-  const pattern = new KeyPattern(call.args.text(index));
-  if ((option === 'GET' || pattern.hasStar) && !call.kernel.acl.mayReadAllKeys(call)) {
+  const text = call.args.text(index);
+  const pattern = new KeyPattern(text);
+  if ((option === 'GET' ? text !== '#' : pattern.hasStar) && !call.kernel.acl.mayReadAllKeys(call)) {
     throw new ReplyError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
   }
   return pattern;

@@ -28,9 +28,28 @@ interface KeyPattern {
 /** Whether a command may run, or the only first arguments with which it may. */
 type Permit = boolean | readonly string[];
 
+/** What a selector's rules come to for one command. */
+interface Plan {
+  readonly permit: Permit;
+  /** If its keys are at fixed places, the patterns that allow whatever it may do with one. */
+  readonly sufficientPatterns: readonly Glob[] | undefined;
+}
+
 function accessNeeded(flags: KeyFlags): number {
   const writes = flags.includes('update') || flags.includes('insert') || flags.includes('delete');
   return (flags.includes('access') ? READ : 0) | (writes ? WRITE : 0);
+}
+
+/** The usual case, which allocates nothing. Failing it is no denial: the request may need less than its command can. */
+function matchFixedKeys(patterns: readonly Glob[], { firstKey, lastKey, keyStep }: Command, args: Arguments): boolean {
+  const last = lastKey < 0 ? args.count + lastKey : Math.min(lastKey, args.count - 1);
+  for (let index = firstKey; index <= last; index += keyStep) {
+    const key = args.at(index);
+    let tried = 0;
+    while (tried < patterns.length && !patterns[tried]!.matches(key)) tried++;
+    if (tried === patterns.length) return false;
+  }
+  return true;
 }
 
 function compile(pattern: string): Glob {
@@ -54,7 +73,7 @@ export class Selector {
   private keys: Map<string, KeyPattern> | undefined = new Map();
   private channels: Map<string, Glob> | undefined;
   /** Worked out from the rules at a command's first use, which also covers commands that are added later. */
-  private readonly permits = new Map<Command, Permit>();
+  private readonly plans = new Map<Command, Plan>();
 
   constructor(allowsAllChannels: boolean) {
     this.channels = allowsAllChannels ? undefined : new Map();
@@ -94,9 +113,11 @@ export class Selector {
   }
 
   check(command: Command, args: Arguments): Denial | undefined {
-    const permit = this.permits.get(command) ?? this.workOutPermit(command);
+    const { permit, sufficientPatterns } = this.plans.get(command) ?? this.makePlan(command);
     if (permit !== true && (permit === false || !permit.some((word) => args.is(1, word)))) return COMMAND_DENIED;
-    return this.checkKeys(command, args) ?? this.checkChannels(command, args);
+    const areKeysAllowed =
+      this.keys === undefined || (sufficientPatterns && matchFixedKeys(sufficientPatterns, command, args));
+    return (areKeysAllowed ? undefined : this.checkKeys(command, args)) ?? this.checkChannels(command, args);
   }
 
   /** A subscription to a pattern is allowed only by that very pattern. */
@@ -157,7 +178,25 @@ export class Selector {
     this.commandRules.set(name, isAllowed);
   }
 
-  private workOutPermit(command: Command): Permit {
+  private makePlan(command: Command): Plan {
+    const plan = {
+      permit: command.has('no_auth') || this.permitFor(command),
+      sufficientPatterns: this.patternsFor(command),
+    };
+    this.plans.set(command, plan);
+    return plan;
+  }
+
+  private patternsFor(command: Command): Glob[] | undefined {
+    const { keys: specs = [], findKeys } = command.declaration;
+    const isOneRange =
+      command.firstKey !== 0 && !command.has('movablekeys') && (specs.length === 1 || command.keyStep === 1);
+    if (this.keys === undefined || !isOneRange) return undefined;
+    const needed = findKeys ? READ | WRITE : specs.reduce((all, { flags }) => all | accessNeeded(flags), 0);
+    return [...this.keys.values()].filter(({ access }) => (access & needed) === needed).map(({ glob }) => glob);
+  }
+
+  private permitFor(command: Command): Permit {
     const names = [command.name, command.parent?.name, ...command.categories.map((category) => `@${category}`)];
     let permit: Permit = this.startsWithAllCommands;
     for (const [name, isAllowed] of this.commandRules) {
@@ -166,13 +205,10 @@ export class Selector {
         permit = [...(permit || []), name.slice(command.name.length + 1)];
       }
     }
-    if (command.has('no_auth')) permit = true;
-    this.permits.set(command, permit);
     return permit;
   }
 
   private checkKeys(command: Command, args: Arguments): Denial | undefined {
-    if (this.keys === undefined) return undefined;
     // Arguments too malformed to find the keys in are refused by the handler.
     for (const { index, flags } of command.findKeys(args) ?? []) {
       if (flags.includes('not_key')) continue;
