@@ -120,7 +120,7 @@ function storingCommand(
       const { db, args } = call;
       const operands = operandsAt(call, 2);
       const result = db.keyspace.values.create(setType);
-      operation(operands, (member) => void result.add(member), db);
+      operation(operands, (member) => result.addDistinct(member), db);
       storeResult(call, args.at(1), result, name);
     },
   });

@@ -20,6 +20,7 @@ import {
   createPage,
   drainPage,
   FULL_PAGE_MASK,
+  gatherSlots,
   HASH,
   NO_SLOT,
   placeInPage,
@@ -71,6 +72,8 @@ export class HashTable {
   private mask = 0;
   /** Lookups that `prefetch` has made already. Dropped when any record may have moved. */
   private prefetched: Lookahead | undefined;
+  /** For `walk`, which makes it. */
+  private gathered: Int32Array | undefined;
 
   constructor(arena: Arena, prefixBytes: number) {
     this.arena = arena;
@@ -259,6 +262,21 @@ export class HashTable {
   /** Visits every record. `visit` must not change the table. */
   forEach(visit: (record: Pointer, hash: number) => void): void {
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) this.visitPage(index, visit);
+  }
+
+  /** Like `forEach`, until `visit` returns true. A page's records are fetched together, so that the misses overlap. */
+  walk(visit: (record: Pointer, hash: number) => boolean | void): boolean {
+    const { arena } = this;
+    this.gathered ??= new Int32Array((FULL_PAGE_MASK + 1) * 2);
+    const slots = this.gathered;
+    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
+      const filled = gatherSlots(arena, this.pageAt(index), this.mask, slots);
+      let sum = 0;
+      for (let at = 0; at < filled; at += 2) sum ^= arena.getWord(slots[at + RECORD]!, 0);
+      arena.touchedSum = sum & 1;
+      for (let at = 0; at < filled; at += 2) if (visit(slots[at + RECORD]!, slots[at + HASH]!) === true) return true;
+    }
+    return false;
   }
 
   /**

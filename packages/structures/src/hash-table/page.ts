@@ -39,6 +39,22 @@ export function slotOfRecord(arena: Arena, page: Pointer, mask: number, hash: nu
   }
 }
 
+/**
+ * Copies the taken slots to the front of `slots`, and returns how many words they fill. It has no branch to mispredict,
+ * where a test of each slot would be wrong half the time.
+ */
+export function gatherSlots(arena: Arena, page: Pointer, mask: number, slots: Int32Array): number {
+  const words = arena.wordsOf(page);
+  let filled = 0;
+  for (let at = wordIndexOf(page), last = at + mask * 2; at <= last; at += 2) {
+    const record = words[at + RECORD]!;
+    slots[filled + HASH] = words[at + HASH]!;
+    slots[filled + RECORD] = record;
+    filled += ((record | ((0 - record) | 0)) >>> 31) << 1;
+  }
+  return filled;
+}
+
 /** Empties a slot, and pulls back the records that had probed past it, so that no tombstone is needed. */
 export function vacateSlot(arena: Arena, page: Pointer, mask: number, vacated: number): void {
   const words = arena.wordsOf(page);

@@ -1,10 +1,12 @@
 /**
  * A large hash is a hash table of these records, whose header also points to the hash's timer and its DeadlineHeap.
  *
- *   +--------------+------------------+------------------+-----------------------+
- *   | has deadline | length and field | length and value | position in the heap  |
- *   +--------------+------------------+------------------+-----------------------+
- *     one byte                                             32 bits, if it has one
+ *   +------------------+------------------+-----------------------------------------------+
+ *   | length and field | length and value | its position in the heap i32, if it is there  |
+ *   +------------------+------------------+-----------------------------------------------+
+ *
+ * No flag says whether a record has a position, as that byte would often cost eight. Whatever follows the value is
+ * read as one, and is believed if the heap has the record there.
  */
 import { hashOf, Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
@@ -26,7 +28,6 @@ import { MemberTable } from '../member-table.ts';
 import { DeadlineHeap } from './deadline-heap.ts';
 import { type Fields, Listing, NO_DEADLINE } from './fields.ts';
 
-const FLAG_BYTES = 1;
 const POSITION_BYTES = 4;
 const TIMER_WORD = TABLE_OWNER_WORD;
 const HEAP_WORD = TABLE_OWNER_WORD + 1;
@@ -45,7 +46,7 @@ export class IndexedFields implements Fields {
     const { arena } = ref;
     this.ref = ref;
     this.arena = arena;
-    this.table = new MemberTable(arena, FLAG_BYTES);
+    this.table = new MemberTable(arena, 0);
     this.heapCursor = new DeadlineHeap(arena, (record, position) =>
       arena.viewOf(record).setInt32(this.valueEndOf(record), position, true),
     );
@@ -130,9 +131,7 @@ export class IndexedFields implements Fields {
     this.ref.willChange(hashOf(field));
     const isTimed = deadline !== NO_DEADLINE;
     const record = table.createRecord(field, storedKeyBytes(value.length) + (isTimed ? POSITION_BYTES : 0));
-    const view = this.arena.viewOf(record);
-    view.setUint8(offsetOf(record), 0);
-    writeKey(view, table.tailOf(record), value);
+    writeKey(this.arena.viewOf(record), table.tailOf(record), value);
     table.insert(hashOf(field), record);
     if (isTimed) this.enlist(record, deadline);
   }
@@ -141,7 +140,7 @@ export class IndexedFields implements Fields {
     this.ref.willChange(hashOf(field));
     if (!keepsDeadline) this.unlist(record);
     const position = this.positionOf(record);
-    const headBytes = FLAG_BYTES + storedKeyBytes(field.length);
+    const headBytes = storedKeyBytes(field.length);
     const bytes = headBytes + storedKeyBytes(value.length);
     const isSameSize = this.valueEndOf(record) === offsetOf(record) + bytes;
     const spareBytes = position === NO_POSITION ? 0 : POSITION_BYTES;
@@ -191,8 +190,8 @@ export class IndexedFields implements Fields {
     const { pointer } = this.heap;
     if (pointer !== NULL) arena.setWord(table.header, HEAP_WORD, arena.relocate(pointer));
     const next = table.compact(progress, (record) => {
+      const position = this.positionOf(record);
       const moved = arena.relocate(record);
-      const position = moved === record ? NO_POSITION : this.positionOf(moved);
       if (position !== NO_POSITION) this.heap.moved(position, moved);
       return moved;
     });
@@ -205,8 +204,10 @@ export class IndexedFields implements Fields {
   }
 
   private positionOf(record: Pointer): number {
-    const view = this.arena.viewOf(record);
-    return view.getUint8(offsetOf(record)) === 0 ? NO_POSITION : view.getInt32(this.valueEndOf(record), true);
+    if (this.arena.getWord(this.table.header, HEAP_WORD) === NULL) return NO_POSITION;
+    const { heap } = this;
+    const position = this.arena.viewOf(record).getInt32(this.valueEndOf(record), true);
+    return position >= 0 && position < heap.size && heap.recordAt(position) === record ? position : NO_POSITION;
   }
 
   private resize(record: Pointer, field: Slice, bytes: number, keptBytes: number): Pointer {
@@ -218,7 +219,7 @@ export class IndexedFields implements Fields {
   private enlist(record: Pointer, deadline: number): void {
     const { heap } = this;
     heap.add(record, deadline);
-    this.noteListing(record, heap, true);
+    this.arena.setWord(this.table.header, HEAP_WORD, heap.pointer);
   }
 
   private unlist(record: Pointer): void {
@@ -226,11 +227,6 @@ export class IndexedFields implements Fields {
     if (position === NO_POSITION) return;
     const { heap } = this;
     heap.remove(position);
-    this.noteListing(record, heap, false);
-  }
-
-  private noteListing(record: Pointer, heap: DeadlineHeap, isListed: boolean): void {
-    this.arena.viewOf(record).setUint8(offsetOf(record), Number(isListed));
     this.arena.setWord(this.table.header, HEAP_WORD, heap.pointer);
   }
 }

@@ -88,6 +88,12 @@ export class SetValue implements Value {
     return this.isIntset ? this.addToIntset(member) : this.addToListpack(member);
   }
 
+  /** Adds a member that the set does not have, to a set that no key holds yet. */
+  addDistinct(member: Slice): void {
+    if (this.isTable) this.table.open(this.ref.payload).insert(hashOf(member), this.table.createRecord(member, 0));
+    else this.add(member);
+  }
+
   /** Returns whether the member was there. */
   delete(member: Slice): boolean {
     const { ref } = this;
