@@ -76,6 +76,7 @@ export default [
   sorting('SORT ALPHA of 1000', 'SORT list ALPHA', (i) => `user:${scrambled(i)}`),
   sorting('SORT BY, first 10 of 1000', 'SORT list BY weight:* LIMIT 0 10', String),
   memory({ name: 'memory an element, 1M elements', target: 1, count: MILLION, fill: fillList }),
+  memory({ name: 'memory an element, 20M elements', target: 1, count: 20 * MILLION, fill: fillList }),
   memory({
     name: 'memory a list, 1M of five elements',
     target: 1,

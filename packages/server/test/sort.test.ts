@@ -7,7 +7,13 @@ const elementsOf = (reply) => reply.replace(/^\*\d+ ?|\$\d+ /g, '');
 async function start() {
   const server = await startInProcess({ settings: { 'locale-collate': 'C' } });
   const client = server.connect();
-  await client.send('RPUSH l 3 10 2', 'SADD s 3 10 2', 'ZADD z 1 3 2 10 3 2', 'MSET w3 b w10 a n3 -1', 'HSET h2 f x');
+  await client.send(
+    'RPUSH l 3 10 2',
+    'SADD s 3 10 2',
+    'ZADD z 1 3 2 10 3 2',
+    'MSET w3 b w10 a n3 -1 i2 inf i3 -inf',
+    'HSET h2 f x',
+  );
   return { ...server, client };
 }
 
@@ -16,6 +22,7 @@ test.each([
   ['SORT s ALPHA DESC', '3 2 10'],
   ['SORT_RO z LIMIT 1 5', '3 10'],
   ['SORT z BY nosort DESC LIMIT 1 2', '10 3'],
+  ['SORT l BY i* DESC', '2 10 3'],
   ['SORT l BY n*', '3 10 2'],
   ['SORT l BY w* ALPHA', '2 10 3'],
   ['SORT l LIMIT 0 2 GET h*->f GET #', 'x 2 $-1 3'],

@@ -15,10 +15,10 @@ function move({ db, args, reply }: DataCall, from: End, to: End): boolean {
   const targetKey = args.at(2);
   const source = db.findForWrite(listType, sourceKey);
   if (source === undefined) return false;
-  const target = db.findOrCreate(listType, targetKey);
+  const target = targetKey.equals(sourceKey) ? source : db.findOrCreate(listType, targetKey);
   const element = source.peek(from);
   reply.bulk(element);
-  if (target.ref.entry === source.ref.entry) source.rotate(from, to);
+  if (target === source) source.rotate(from, to);
   else {
     target.push(to, element);
     source.pop(from, 1);

@@ -9,9 +9,10 @@ function pushAll({ db, args, reply }: DataCall, list: List, end: End): void {
   let textBytes = 0;
   for (let i = 2; i < count; i++) textBytes += args.at(i).length;
   list.expect(count - 2, textBytes);
-  for (let i = 2; i < count; i++) list.pushExpected(end, args.at(i));
+  let length = 0;
+  for (let i = 2; i < count; i++) length = list.pushExpected(end, args.at(i));
   db.changed(args.at(1), pushEvent(end), count - 2);
-  reply.integer(list.length);
+  reply.integer(length);
 }
 
 function push(name: string, summary: string, end: End, createsList: boolean): CommandDeclaration {

@@ -3,7 +3,7 @@ import { parseDouble, Slice } from '@cinnabar/bytes';
 import { ReplyError } from '@cinnabar/kernel';
 import type { DataCall } from '../shared/call.ts';
 import { Collation, localeCollate } from './collation.ts';
-import { type BreakTie, smallestFirst } from './merge-sort.ts';
+import { type BreakTie, smallestFirst } from './key-sort.ts';
 import type { SortOptions } from './options.ts';
 import { Texts } from './texts.ts';
 

@@ -2,33 +2,35 @@
  * The index of a long list: a ring of slots, one for each block. Redis links its blocks instead, and so takes a cache
  * miss for each one that LINDEX or LRANGE passes over.
  *
- *   the header, which stays put:  | elements f64 | blocks | first slot | slot mask | pointer to the slots |
+ *   the header, which stays put:  | elements (2 words) | blocks | first slot | slot mask | pointer to the slots |
  *   a slot:                       | pointer to the block | its elements |
  */
-import { Slice } from '@cinnabar/bytes';
 import type { Arena } from '../arena/arena.ts';
-import { NULL, offsetOf, type Pointer } from '../arena/pointer.ts';
+import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
 
 const enum Field {
-  Length = 0,
-  Size = 8,
-  First = 12,
-  Mask = 16,
-  Slots = 20,
+  LengthLow,
+  LengthHigh,
+  Size,
+  First,
+  Mask,
+  Slots,
 }
 
 const HEADER_BYTES = 24;
 const SLOT_BYTES = 8;
-const COUNT_AT = 4;
 const FEWEST_SLOTS = 4;
+/** The length may not fit one word. This many of its bits are in the first. */
+const LOW_BITS = 30;
+const NO_WORDS = new Int32Array(0);
 
 export class BlockRing {
   pointer: Pointer = NULL;
   /** The second result of `locate`. */
   indexInBlock = 0;
-  private view = new Slice().view;
+  private words: Int32Array = NO_WORDS;
   private base = 0;
-  private slots = this.view;
+  private slots: Int32Array = NO_WORDS;
   private slotsBase = 0;
   private readonly arena: Arena;
 
@@ -38,11 +40,11 @@ export class BlockRing {
 
   open(pointer: Pointer): this {
     this.pointer = pointer;
-    this.view = this.arena.viewOf(pointer);
-    this.base = offsetOf(pointer);
+    this.words = this.arena.wordsOf(pointer);
+    this.base = wordIndexOf(pointer);
     const slots = this.field(Field.Slots);
-    this.slots = this.arena.viewOf(slots);
-    this.slotsBase = offsetOf(slots);
+    this.slots = this.arena.wordsOf(slots);
+    this.slotsBase = wordIndexOf(slots);
     return this;
   }
 
@@ -70,7 +72,7 @@ export class BlockRing {
 
   /** How many elements the blocks hold. */
   get length(): number {
-    return this.view.getFloat64(this.base + Field.Length, true);
+    return this.field(Field.LengthHigh) * (1 << LOW_BITS) + this.field(Field.LengthLow);
   }
 
   /** How many blocks there are. */
@@ -79,24 +81,24 @@ export class BlockRing {
   }
 
   pointerAt(index: number): Pointer {
-    return this.slots.getInt32(this.slotAt(index), true);
+    return this.slots[this.slotAt(index)]!;
   }
 
   countAt(index: number): number {
-    return this.slots.getInt32(this.slotAt(index) + COUNT_AT, true);
+    return this.slots[this.slotAt(index) + 1]!;
   }
 
   /** Returns the block that holds an element, and sets `indexInBlock`. It counts from the nearer end. */
   locate(element: number): number {
     const { slots, length, size } = this;
-    const counts = this.slotsBase + COUNT_AT;
+    const counts = this.slotsBase + 1;
     const first = this.field(Field.First);
     const mask = this.field(Field.Mask);
     const step = 2 * element < length ? 1 : -1;
     let index = step === 1 ? 0 : size - 1;
     let left = step === 1 ? element : length - 1 - element;
     for (; ; index += step) {
-      const count = slots.getInt32(counts + (((first + index) & mask) << 3), true);
+      const count = slots[counts + (((first + index) & mask) << 1)]!;
       if (left < count) {
         this.indexInBlock = (step === 1 ? left : count - 1 - left) | 0;
         return index;
@@ -108,9 +110,11 @@ export class BlockRing {
   set(index: number, pointer: Pointer, count: number): void {
     const { slots } = this;
     const slot = this.slotAt(index);
-    this.view.setFloat64(this.base + Field.Length, this.length + count - slots.getInt32(slot + COUNT_AT, true), true);
-    slots.setInt32(slot, pointer, true);
-    slots.setInt32(slot + COUNT_AT, count, true);
+    const low = this.field(Field.LengthLow) + count - slots[slot + 1]!;
+    this.setField(Field.LengthLow, low & ((1 << LOW_BITS) - 1));
+    if (low >> LOW_BITS !== 0) this.setField(Field.LengthHigh, this.field(Field.LengthHigh) + (low >> LOW_BITS));
+    slots[slot] = pointer;
+    slots[slot + 1] = count;
   }
 
   /** Like `removeEmpty`, it shifts the shorter side. */
@@ -122,7 +126,7 @@ export class BlockRing {
       for (let i = 0; i < index; i++) this.copySlot(i + 1, i);
     } else for (let i = size; i > index; i--) this.copySlot(i - 1, i);
     this.setField(Field.Size, size + 1);
-    this.slots.setInt32(this.slotAt(index) + COUNT_AT, 0, true);
+    this.slots[this.slotAt(index) + 1] = 0;
     this.set(index, pointer, count);
   }
 
@@ -171,19 +175,19 @@ export class BlockRing {
 
   private copySlot(from: number, to: number): void {
     const target = this.slotAt(to);
-    this.slots.setInt32(target, this.pointerAt(from), true);
-    this.slots.setInt32(target + COUNT_AT, this.countAt(from), true);
+    this.slots[target] = this.pointerAt(from);
+    this.slots[target + 1] = this.countAt(from);
   }
 
   private slotAt(index: number): number {
-    return this.slotsBase + ((this.field(Field.First) + index) & this.field(Field.Mask)) * SLOT_BYTES;
+    return this.slotsBase + (((this.field(Field.First) + index) & this.field(Field.Mask)) << 1);
   }
 
   private field(field: Field): number {
-    return this.view.getInt32(this.base + field, true);
+    return this.words[this.base + field]!;
   }
 
   private setField(field: Field, value: number): void {
-    this.view.setInt32(this.base + field, value, true);
+    this.words[this.base + field] = value;
   }
 }

@@ -1,7 +1,8 @@
 import { Slice } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Arena, End, ListContext, Quicklist, validateListpack } from '../index.ts';
+import { Arena, End, ListContext, NULL, Quicklist, validateListpack } from '../index.ts';
+import { BlockRing } from './block-ring.ts';
 
 const arena = new Arena();
 
@@ -112,4 +113,13 @@ test.each([
   expect(arena.usedBytes / list.length).toBeLessThan(mostBytes);
   expect(list.blocks.memoryUsage(0)).toBe(arena.usedBytes);
   release(list);
+});
+
+test('a ring counts more elements than fit a word', () => {
+  const ring = new BlockRing(arena).create();
+  for (let i = 0; i < 100_000; i++) ring.insert(i, NULL, 60_000);
+  expect([ring.length, ring.locate(4_500_000_007), ring.indexInBlock]).toEqual([6e9, 75_000, 7]);
+  for (let i = 1; i < 100_000; i++) ring.set(i, NULL, 0);
+  expect(ring.length).toBe(60_000);
+  ring.free();
 });

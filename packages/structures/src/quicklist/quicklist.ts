@@ -56,14 +56,14 @@ export class Quicklist {
     this.pushExpected(end, text);
   }
 
-  /** Pushes one of the elements that `expect` has just been told of. */
-  pushExpected(end: End, text: Slice): void {
+  /** Pushes one of the elements that `expect` has just been told of, and returns the new length. */
+  pushExpected(end: End, text: Slice): number {
     const { blocks } = this;
     const { size } = blocks;
-    if (size === 0) return this.addBlock(0, text);
     const index = end === End.Head ? 0 : size - 1;
-    const block = blocks.edit(index);
-    if (blocks.isLone || this.hasRoom(block.bytes, block.count, text)) {
+    const block = size === 0 ? undefined : blocks.edit(index);
+    if (block === undefined) this.addBlock(0, text);
+    else if (blocks.isLone || this.hasRoom(block.bytes, block.count, text)) {
       const integer = parseInt64(text);
       const gap = block.extend(end === End.Head, elementBytes(text, integer), this.roomFor(block));
       writeParsedElement(block.view, gap, text, integer);
@@ -73,6 +73,7 @@ export class Quicklist {
       blocks.commit(index);
       this.addBlock(end === End.Head ? 0 : size, text);
     }
+    return blocks.length;
   }
 
   /** The element at an end, good until this list is next used. */
@@ -99,6 +100,7 @@ export class Quicklist {
 
   /** Removes `count` elements from an end, sending them as they go if there is a `sink`. */
   pop(end: End, count: number, sink?: ElementSink): void {
+    this.blocks.open();
     this.take(end, count, sink);
     this.shrink();
   }
@@ -108,7 +110,7 @@ export class Quicklist {
     if (from === to) return;
     const text = this.keep(this.peek(from));
     this.take(from, 1, undefined);
-    this.push(to, text);
+    this.pushExpected(to, text);
     this.shrink();
   }
 
@@ -281,7 +283,7 @@ export class Quicklist {
   }
 
   private take(end: End, count: number, sink: ElementSink | undefined): void {
-    const blocks = this.blocks.open();
+    const { blocks } = this;
     const { size } = blocks;
     let emptied = 0;
     for (let left = count; left > 0; ) {
