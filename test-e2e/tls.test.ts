@@ -101,3 +101,11 @@ test.each([
   const launching = launch({ files, config: `${config}tls-replication yes\n${line}`, readyWhenLogged: /Ready to/ });
   await expect(launching).rejects.toThrow(cause);
 });
+
+test('node:tls is not loaded by a server that does not use it', async () => {
+  const report = "process.on('exit', () => console.log(process.moduleLoadList.join(', ')))";
+  const server = await launch({ files: { 'report.cjs': report }, env: { NODE_OPTIONS: '--require ./report.cjs' } });
+  await server.kill('SIGTERM');
+  expect(server.log).toContain('NativeModule net,');
+  expect(server.log).not.toContain('NativeModule tls');
+});

@@ -1,3 +1,4 @@
 export { Connection, type Endpoints, type Receiver } from './connection.ts';
 export { Acceptor, Listener, READ_BYTES, tcpEndpoints } from './listener.ts';
+export { loadTls, type NodeTls } from './load-tls.ts';
 export { RespClient, type RespClientOptions } from './resp-client.ts';

@@ -1,4 +1,3 @@
-import { createRequire } from 'node:module';
 import { connect, isIP, type Socket } from 'node:net';
 import { clearTimeout, setTimeout } from 'node:timers';
 import type { ConnectionOptions } from 'node:tls';
@@ -11,6 +10,7 @@ import {
   toPlainReply,
   type Word,
 } from '@cinnabar/resp';
+import { loadTls } from './load-tls.ts';
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 const PIECE_BYTES = 2 ** 18;
@@ -35,10 +35,8 @@ interface Request {
 
 function openSocket({ address, tls }: RespClientOptions): Socket {
   if (tls === undefined) return connect(address);
-  // Loading TLS costs start-up time and memory, so it waits for its first use.
-  const { connect: connectTls } = createRequire(process.execPath)('node:tls') as typeof import('node:tls');
   const name = 'host' in address && isIP(address.host) === 0 ? { servername: address.host } : {};
-  return connectTls({ ...name, ...address, ...tls });
+  return loadTls().connect({ ...name, ...address, ...tls });
 }
 
 /**

@@ -2,7 +2,7 @@
 import type { Socket } from 'node:net';
 import type { ConnectionOptions, Server, TLSSocket, TlsOptions } from 'node:tls';
 import { ConfigError, encodeUtf8 } from '@cinnabar/config';
-import { Connection, tcpEndpoints } from '@cinnabar/net';
+import { Connection, loadTls, type NodeTls, tcpEndpoints } from '@cinnabar/net';
 import type { Feature, Kernel } from '../kernel.ts';
 import { maxclients } from '../parameters.ts';
 import { contextOptions } from './context-options.ts';
@@ -12,8 +12,6 @@ const HANDSHAKE_TIMEOUT_MS = 10_000;
 
 /** Sentinel's links count as replication, and MIGRATE as cluster. */
 const LINK_SETTINGS = { replication: tlsReplication, cluster: tlsCluster };
-
-type NodeTls = typeof import('node:tls');
 
 export class Tls {
   /** It listens nowhere: it is handed the sockets that the kernel's listener accepts. */
@@ -27,23 +25,22 @@ export class Tls {
     const { config, lifecycle, listeners } = kernel;
     this.kernel = kernel;
     config.onChange(tlsParameters, () => (this.isWanted ? this.reconfigure() : undefined));
-    lifecycle.starting.add(async () => {
-      if (this.isWanted) await this.configure();
-      await listeners.serve({ name: 'tls', port: tlsPort, accept: (socket) => this.startHandshake(socket) });
-    });
+    if (this.isWanted) this.configure();
+    const accept = (socket: Socket): void => this.startHandshake(socket);
+    lifecycle.starting.add(() => listeners.serve({ name: 'tls', port: tlsPort, accept }));
     lifecycle.stopping.add(() => {
       for (const socket of this.handshakes.values()) socket.destroy();
     });
   }
 
-  /** What to add to `tls.connect`'s host and port for this kind of link, or undefined if it is plain TCP. */
+  /** The `tls` option of a `RespClient`, or of `tls.connect`, for this kind of link, or undefined if it is plain TCP. */
   outboundOptions(link: keyof typeof LINK_SETTINGS): ConnectionOptions | undefined {
-    return this.kernel.config.get(LINK_SETTINGS[link]) ? this.loadedOptions.outbound : undefined;
+    return this.kernel.config.get(LINK_SETTINGS[link]) ? this.options!.outbound : undefined;
   }
 
   /** For `tls.createServer` on the cluster bus, where a certificate is always required; undefined if that is plain. */
   get clusterBusOptions(): TlsOptions | undefined {
-    return this.kernel.config.get(tlsCluster) ? this.loadedOptions.inbound : undefined;
+    return this.kernel.config.get(tlsCluster) ? this.options!.inbound : undefined;
   }
 
   private get isWanted(): boolean {
@@ -51,15 +48,9 @@ export class Tls {
     return config.get(tlsPort) !== 0 || config.get(tlsReplication) || config.get(tlsCluster);
   }
 
-  /** Until the first load has finished, these trust nobody: a link fails and is retried, rather than made in plain. */
-  private get loadedOptions(): NonNullable<Tls['options']> {
-    const trustless = { ca: [], requestCert: true, rejectUnauthorized: true };
-    return this.options ?? { inbound: trustless, outbound: trustless };
-  }
-
   /** Connections that are open keep what they agreed. A failure leaves everything as it was. */
-  private async configure(): Promise<void> {
-    const tls = await import('node:tls');
+  private configure(): void {
+    const tls = loadTls();
     try {
       const { server, client } = contextOptions(this.kernel.config, tls.DEFAULT_CIPHERS);
       const inbound = {
@@ -78,9 +69,9 @@ export class Tls {
     }
   }
 
-  private async reconfigure(): Promise<void> {
+  private reconfigure(): void {
     try {
-      await this.configure();
+      this.configure();
     } catch (error) {
       this.kernel.log.warning((error as Error).message);
       throw new ConfigError('Unable to update TLS configuration. Check server logs.');
