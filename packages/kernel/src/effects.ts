@@ -48,8 +48,11 @@ export class EffectStream {
     return this.writer.length;
   }
 
-  /** The consumer gets the units that start from now on. Returns a function that flushes to it and removes it. */
-  subscribe(consumer: EffectConsumer): () => void {
+  /**
+   * The consumer gets the units that start from now on; with `isFirst`, before the others do. Returns a function that
+   * flushes to it and removes it.
+   */
+  subscribe(consumer: EffectConsumer, { isFirst = false } = {}): () => void {
     this.restart();
     this.setConsumers([...this.consumers, consumer]);
     return () => {

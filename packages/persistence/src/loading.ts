@@ -35,6 +35,16 @@ export interface Provenance {
 /** Data that cannot be loaded. The message names the file, the place and the cause. */
 export class LoadError extends ConfigError {}
 
+interface SnapshotOptions extends LoadOptions {
+  readonly signal?: AbortSignal;
+  /** The AOF leads to the same data, and so need not be rewritten. */
+  readonly matchesLog?: boolean;
+}
+
+function noProgress(): { totalBytes: number; earlierBytes: number; inFile: () => number } {
+  return { totalBytes: 0, earlierBytes: 0, inFile: () => 0 };
+}
+
 /** Loads data in the background, while clients are told to wait. */
 export class Loading {
   /** The server has started from its files. Features that come later find this in `provenance` when they start. */
@@ -44,7 +54,11 @@ export class Loading {
   /** The client that replays the log, whose commands may run. */
   replayer: Client | undefined;
   /** How far it is, for INFO. */
-  progress = { totalBytes: 0, loadedBytes: (): number => 0 };
+  progress = noProgress();
+  /** Whether the load with which the server starts is over. */
+  hasStarted = false;
+  /** A snapshot has taken the place of the data, so the effects so far no longer lead to it. */
+  readonly dataReplaced = new Hook();
   private readonly kernel: Kernel;
   private depth = 0;
   isServing = false;
@@ -96,17 +110,15 @@ export class Loading {
 
   /**
    * Steps that load a snapshot beside the server's data, and put it in place of that only once it is whole. Otherwise
-   * they throw an RdbError, or the reason of `signal`, which must be one. Call `begin` first.
+   * they throw an RdbError, as they do once `signal` is aborted. Call `begin` first.
    */
-  *snapshot(source: ByteSource, options: LoadOptions & { signal?: AbortSignal } = {}): Steps<RdbLoad> {
+  *snapshot(source: ByteSource, options: SnapshotOptions = {}): Steps<RdbLoad> {
     const { config, log, nowMs: startedMs } = this.kernel;
     const delay = config.get(keyLoadDelay);
     const settings = { ignoresChecksum: !config.get(rdbChecksum), isSlow: delay > 0, ...options };
     const load = new RdbLoad(this.kernel.get(Codecs), source, settings);
-    this.progress = {
-      totalBytes: Math.max(this.progress.totalBytes, source.availableBytes),
-      loadedBytes: () => load.offset,
-    };
+    this.progress.totalBytes ||= source.availableBytes;
+    this.progress.inFile = () => load.offset;
     try {
       for (const pause of load.run()) {
         yield pause ?? this.sleepUntil(startedMs + delayMsFor(load.keyCount, delay));
@@ -117,6 +129,7 @@ export class Loading {
       throw error;
     }
     load.commit();
+    if (!options.matchesLog) this.dataReplaced.emit();
     this.lastLoad = { keyCount: load.keyCount, overdueCount: load.overdueCount };
     for (const warning of load.warnings) log.warning(warning);
     const empties = load.emptyCount > 0 ? `, empty keys skipped: ${load.emptyCount}` : '';
@@ -125,7 +138,7 @@ export class Loading {
   }
 
   /** Like `snapshot`, but throws a LoadError, and gives undefined if there is no such file. */
-  *snapshotFile(path: string, options: Parameters<Loading['snapshot']>[1]): Steps<RdbLoad | undefined> {
+  *snapshotFile(path: string, options: SnapshotOptions): Steps<RdbLoad | undefined> {
     let file: ReturnType<Disk['openIfThere']>;
     try {
       file = this.kernel.get(Disk).openIfThere(path);
@@ -151,7 +164,7 @@ export class Loading {
     kernel.get(Keyspace).expiry.holds += change;
     kernel.gates.set(GatePlace.Loading, this.isActive);
     if (this.isActive) return;
-    this.progress = { totalBytes: 0, loadedBytes: () => 0 };
+    this.progress = noProgress();
     kernel.dispatcher.resumePostponed();
     snapshots.wake();
   }
@@ -171,7 +184,7 @@ export class Loading {
       rdb_last_load_keys_loaded: this.lastLoad.keyCount,
     };
     if (!this.isActive) return fields;
-    const loadedBytes = this.progress.loadedBytes();
+    const loadedBytes = this.progress.earlierBytes + this.progress.inFile();
     const totalBytes = Math.max(this.progress.totalBytes, loadedBytes);
     const elapsedSeconds = (this.kernel.nowMs - this.startedMs) / 1000;
     return {

@@ -1,6 +1,11 @@
 import type { Feature } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Codecs, FileExtensions, rdbCompression } from '@cinnabar/rdb';
+import { Aof } from './aof/aof.ts';
+import { aofParameters } from './aof/parameters.ts';
+import { aofCommands } from './commands/aof.ts';
+import { migrate } from './commands/migrate.ts';
+import { MigrationLinks } from './commands/migration-links.ts';
 import { digestCommands } from './commands/digest.ts';
 import { dumpCommands, PayloadChecks } from './commands/dump.ts';
 import { saveCommands } from './commands/save.ts';
@@ -13,8 +18,8 @@ import { Snapshots } from './snapshot/snapshots.ts';
 
 /** It loads the data when the server starts, so a feature that adds types or sections must be installed by then. */
 export const persistenceFeature: Feature = {
-  commands: [...dumpCommands, ...digestCommands, ...saveCommands],
-  parameters: [rdbCompression, ...snapshotParameters],
+  commands: [...dumpCommands, ...digestCommands, ...saveCommands, ...aofCommands, migrate],
+  parameters: [rdbCompression, ...snapshotParameters, ...aofParameters],
   install(kernel) {
     kernel.provide(new Codecs(kernel.get(Keyspace)));
     kernel.provide(new FileExtensions());
@@ -23,6 +28,8 @@ export const persistenceFeature: Feature = {
     kernel.provide(new Snapshots(kernel));
     kernel.provide(new Saver(kernel));
     kernel.provide(new Loading(kernel));
+    kernel.provide(new Aof(kernel));
+    kernel.provide(new MigrationLinks(kernel));
     kernel.provide(new Persistence(kernel));
   },
 };

@@ -1,5 +1,8 @@
+import { describeSystemError } from '@cinnabar/config';
 import { type Call, GatePlace, type Kernel, ReplyError, type ShutdownOptions, stopwatchMs } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
+import { Aof } from './aof/aof.ts';
+import { appendOnly } from './aof/parameters.ts';
 import { Loading } from './loading.ts';
 import { savePoints, stopWritesOnSaveError } from './parameters.ts';
 import { Saver } from './saver.ts';
@@ -14,6 +17,7 @@ export class Persistence {
   loadsAtStart = true;
   private readonly kernel: Kernel;
   private readonly saver: Saver;
+  private readonly aof: Aof;
   private readonly loading: Loading;
   private refusal: ReplyError | undefined;
 
@@ -21,19 +25,24 @@ export class Persistence {
     const { config, gates, lifecycle } = kernel;
     this.kernel = kernel;
     this.saver = kernel.get(Saver);
+    this.aof = kernel.get(Aof);
     this.loading = kernel.get(Loading);
     // From now, since clients can connect before the files are looked at.
     const endLoading = this.loading.begin();
     lifecycle.starting.add(async () => {
       // Only now, so that it comes after every feature's, and nothing is written once the data is saved.
       lifecycle.shuttingDown.add((options, signal) => signal.aborted || this.shutDown(options));
-      if (this.loadsAtStart) await this.load();
+      if (config.get(appendOnly)) await this.aof.start(() => this.load());
+      else if (this.loadsAtStart) await this.load();
       this.saver.forgetChanges();
+      this.loading.hasStarted = true;
       endLoading();
+      await this.aof.followSetting();
     });
     gates.install(GatePlace.DiskError, { before: (call) => this.admit(call) });
     config.onChange([savePoints, stopWritesOnSaveError], () => this.updateRefusal());
     this.saver.statusChanged.add(() => this.updateRefusal());
+    this.aof.statusChanged.add(() => this.updateRefusal());
     kernel.get(Keyspace).allFlushed.add(() => this.followFlush());
   }
 
@@ -47,17 +56,21 @@ export class Persistence {
   }
 
   private shutDown({ save = this.saver.hasSavePoints, force }: ShutdownOptions): void {
-    const { kernel, saver } = this;
-    // What has been loaded so far must not replace the files.
-    if (this.loading.isActive && !this.loading.isServing) return;
+    const { kernel, saver, aof, loading } = this;
+    const fail = (cause: string): void => {
+      if (!force) throw new Error(`${cause}, can't exit.`);
+      kernel.log.warning(`${cause}. Exit anyway.`);
+    };
     kernel.guard(() => kernel.turn.end());
-    if (!save || kernel.lifecycle.hasStopped) return;
-    if (kernel.dispatcher.suspension !== undefined)
-      throw new Error('A command is part-way through, so the data cannot be saved');
+    if (kernel.lifecycle.hasStopped) return;
+    aof.syncNow();
+    // Writes have been refused since an AOF failed, but those since it was switched on are nowhere yet.
+    if (aof.isEnabled && !aof.isComplete && aof.failure === undefined) fail('Writing initial AOF');
+    // What has been loaded so far must not replace the file.
+    if (!save || (loading.isActive && !loading.isServing)) return;
+    if (kernel.dispatcher.suspension !== undefined) return fail('A command is part-way through');
     kernel.log.notice('Saving the final RDB snapshot before exiting.');
-    if (saver.saveNow()) return;
-    if (!force) throw new Error("Error trying to save the DB, can't exit.");
-    kernel.log.warning('Error trying to save the DB. Exit anyway.');
+    if (!saver.saveNow()) fail('Error trying to save the DB');
   }
 
   /** The flushed data must not come back with the next start. */
@@ -72,7 +85,8 @@ export class Persistence {
   private updateRefusal(): void {
     const { saver, kernel } = this;
     const isSaveFailing = saver.hasFailed && saver.hasSavePoints && kernel.config.get(stopWritesOnSaveError);
-    this.refusal = isSaveFailing ? SAVE_FAILING : undefined;
+    const { failure } = this.aof;
+    this.refusal = isSaveFailing ? SAVE_FAILING : failure && new ReplyError(`MISCONF Errors writing to the AOF file: ${describeSystemError(failure)}`);
     kernel.gates.set(GatePlace.DiskError, this.refusal !== undefined);
   }
 

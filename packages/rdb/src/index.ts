@@ -7,7 +7,7 @@ export { FileExtensions, type Section, type SnapshotPurpose } from './file/exten
 export { type LoadOptions, RdbLoad } from './file/load.ts';
 export { Opcode } from './file/opcodes.ts';
 export { ArrivingBytes, type ByteSource } from './file/source.ts';
-export { COMMON_VERSION, RdbError, RdbType, typeOfByte } from './format.ts';
+export { COMMON_VERSION, RdbError, RdbType, typeOfByte, versionForType } from './format.ts';
 export { dumpValue, openPayload, sealPayload } from './payload.ts';
 export { RdbReader } from './reader.ts';
 export { ValueLoader } from './value-loader.ts';

@@ -11,3 +11,16 @@ export interface Remainder {
 export function finish(remainder: Remainder | undefined): void {
   while (remainder?.step() === false);
 }
+
+/** The same remainder, which calls `end` after its last step. */
+export function followedBy(remainder: Remainder, end: () => void): Remainder {
+  return {
+    step() {
+      const isLast = remainder.step();
+      if (isLast) end();
+      return isLast;
+    },
+    preserve: (part) => remainder.preserve(part),
+    abandon: () => remainder.abandon(),
+  };
+}

@@ -1,5 +1,5 @@
 /** The commands that save and reload. */
-import { Blocked, type Call, commandGroup, type Ending, ReplyError, SYNTAX_ERROR, type Waiter } from '@cinnabar/kernel';
+import { Blocked, type Call, commandGroup, type Ending, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { LoadError, Loading, type Steps } from '../loading.ts';
 import { Saver } from '../saver.ts';
 import { Snapshots } from '../snapshot/snapshots.ts';
@@ -65,21 +65,15 @@ export function expectMayLoad({ canBlock, kernel }: Call): void {
 export function loadFor({ kernel }: Call, steps: Steps, failure: ReplyError): Ending {
   const loading = kernel.get(Loading);
   const end = loading.begin();
-  const outcome = loading.run(steps).then(
-    () => true,
-    (error: Error) => void kernel.log.warning(error.message),
-  );
-  void outcome.then(() => kernel.guard(end));
-  const enlist = (waiter: Waiter): (() => void) => {
-    void outcome.then((isLoaded) =>
-      waiter.finish(({ reply }) => {
-        if (!isLoaded) throw failure;
-        reply.ok();
-      }),
-    );
-    return () => {};
-  };
-  return new Blocked({ timeoutMs: 0, enlist, timeOut() {}, isUninterruptible: true });
+  let hasFailed = false;
+  const loaded = loading.run(steps).catch((error: Error) => {
+    kernel.log.warning(error.message);
+    hasFailed = true;
+  });
+  return Blocked.until(loaded.then(() => kernel.guard(end)), (reply) => {
+    if (hasFailed) throw failure;
+    reply.ok();
+  });
 }
 
 const RELOAD_OPTIONS = ['merge', 'noflush', 'nosave'];
@@ -99,7 +93,7 @@ const reload = command({
     expectMayLoad(call);
     if (!options.includes('nosave') && !saver.saveNow()) throw FAILED;
     function* steps(): Steps {
-      const settings = { dropsOverdue: kernel.role === 'master', isMerging: options.includes('noflush') };
+      const settings = { dropsOverdue: kernel.role === 'master', isMerging: options.includes('noflush'), matchesLog: !options.includes('nosave') };
       if ((yield* kernel.get(Loading).snapshotFile(saver.path, settings)) === undefined)
         throw new LoadError(`There is no ${saver.path} to load`);
       if (!settings.isMerging) saver.forgetChanges();

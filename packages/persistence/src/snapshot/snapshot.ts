@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Job, Kernel } from '@cinnabar/kernel';
-import { Keyspace, type Remainder, Walk } from '@cinnabar/keyspace';
+import { followedBy, Keyspace, type Remainder, Walk } from '@cinnabar/keyspace';
 import { Codecs, type SnapshotEncoder, type SnapshotPurpose } from '@cinnabar/rdb';
 import type { Pointer } from '@cinnabar/structures';
 import { Disk, type DiskFile } from '../disk.ts';
@@ -88,15 +88,7 @@ export class Snapshot {
     const remainder = this.encoder.entry(spools.last.writer, databaseIndex, entry);
     if (remainder === undefined) return undefined;
     const spool = spools.split();
-    return {
-      step() {
-        const isLast = remainder.step();
-        if (isLast) spools.close(spool);
-        return isLast;
-      },
-      preserve: (part) => remainder.preserve(part),
-      abandon: () => remainder.abandon(),
-    };
+    return followedBy(remainder, () => spools.close(spool));
   }
 
   private *produce(): Job {

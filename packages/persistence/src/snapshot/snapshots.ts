@@ -59,10 +59,10 @@ export class Snapshots {
   }
 
   /** Writes a whole snapshot before it returns. Nothing changes meanwhile, so it does not disturb one that is running. */
-  writeNow(write: (bytes: Buffer) => void): void {
+  writeNow(write: (bytes: Buffer) => void, otherEncoder?: SnapshotEncoder): void {
     const { config, effects, pool } = this.kernel;
     const codecs = this.kernel.get(Codecs);
-    const encoder = new RdbEncoder(codecs, 'save');
+    const encoder = otherEncoder ?? new RdbEncoder(codecs, 'save');
     const checksum = new Checksum(config, encoder);
     const pour = ({ block, length }: RdbWriter): void => {
       checksum.add(block.view, length);

@@ -3,6 +3,7 @@ import { REDIS_VERSION } from '@cinnabar/kernel';
 import {
   deadlineOf,
   type Keyspace,
+  maxmemoryPolicy,
   type Remainder,
   stringOf,
   Type,
@@ -37,6 +38,8 @@ export class RdbEncoder implements SnapshotEncoder {
   /** By type. */
   private readonly refs: ValueRef[] = [];
   private readonly bytes = new Slice();
+  /** Eviction goes by how keys have been used, so that must survive a restart. */
+  private readonly notesUse: boolean;
   private selected = -1;
 
   constructor(codecs: Codecs, purpose: SnapshotPurpose) {
@@ -44,6 +47,7 @@ export class RdbEncoder implements SnapshotEncoder {
     this.keyspace = codecs.keyspace;
     this.arena = codecs.keyspace.arena;
     this.purpose = purpose;
+    this.notesUse = /lru|lfu/.test(codecs.keyspace.kernel.config.get(maxmemoryPolicy));
     this.sizes = codecs.keyspace.databases.map((db) => [db.size, db.keys.deadlines.size]);
   }
 
@@ -74,6 +78,7 @@ export class RdbEncoder implements SnapshotEncoder {
       writer.byte(Opcode.DeadlineMs);
       writer.int64(deadline);
     }
+    if (this.notesUse) this.writeUse(writer, entry);
     const type = typeOfEntry(arena, entry);
     if (type !== Type.String) return this.collection(writer, type, entry);
     writer.byte(RdbType.String);
@@ -84,6 +89,13 @@ export class RdbEncoder implements SnapshotEncoder {
 
   end(writer: RdbWriter): void {
     writer.byte(Opcode.End);
+  }
+
+  private writeUse(writer: RdbWriter, entry: Pointer): void {
+    const { access } = this.keyspace;
+    writer.byte(access.countsFrequency ? Opcode.Frequency : Opcode.IdleSeconds);
+    if (access.countsFrequency) writer.byte(access.frequency(entry));
+    else writer.size(access.idleSeconds(entry));
   }
 
   private collection(writer: RdbWriter, type: Type, entry: Pointer): Remainder | undefined {

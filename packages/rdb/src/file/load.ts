@@ -1,4 +1,4 @@
-import { type Int64, quote, Slice } from '@cinnabar/bytes';
+import { quote, Slice } from '@cinnabar/bytes';
 import type { Database, Keyspace } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Codecs } from '../codecs.ts';
@@ -9,7 +9,7 @@ import { moduleNameOf, skipModuleItems } from './module-data.ts';
 import { FIRST_OPCODE, FIRST_VERSION_WITH_CHECKSUM, HEADER_BYTES, Opcode } from './opcodes.ts';
 import type { ByteSource } from './source.ts';
 import { SourceReader, Starved } from './source-reader.ts';
-import { StringBatch } from './string-batch.ts';
+import { KeyRecord, StringBatch } from './string-batch.ts';
 
 const RECORDS_A_STEP = 256;
 const LONGEST_QUOTED_KEY = 128;
@@ -51,10 +51,8 @@ export class RdbLoad {
   private reservedCount = 0;
   private hasEnded = false;
   /** What is known of the key that is being read. */
-  private readonly key = new Slice();
+  private record = new KeyRecord();
   private isInKey = false;
-  private deadline: Int64 | undefined;
-  private idleSeconds: number | undefined;
 
   constructor(codecs: Codecs, source: ByteSource, options: LoadOptions = {}) {
     const { sections } = codecs.keyspace.kernel.get(FileExtensions);
@@ -115,12 +113,14 @@ export class RdbLoad {
       reader.beginRecord();
       const byte = reader.byte();
       if (byte >= FIRST_OPCODE) this.readOpcode(byte);
-      else if (byte === RdbType.String && this.idleSeconds === undefined && !this.isOverdue) {
-        this.strings.read(reader, this.deadline);
+      else if (byte === RdbType.String && !this.isOverdue) {
+        reader.string(this.record.key);
+        reader.string(this.record.value);
         this.countKey();
+        this.record = this.strings.add(this.record);
       } else {
         this.storeStrings();
-        reader.string(this.key);
+        reader.string(this.record.key);
         this.isInKey = true;
         const large = this.values.read(typeOfByte(byte, this.version), reader);
         if (large !== undefined) return large;
@@ -140,10 +140,10 @@ export class RdbLoad {
 
   private readOpcode(opcode: Opcode): void {
     const { reader } = this;
-    if (opcode === Opcode.DeadlineMs) this.deadline = reader.int64();
-    else if (opcode === Opcode.DeadlineSeconds) this.deadline = reader.int32() * 1000;
-    else if (opcode === Opcode.IdleSeconds) this.idleSeconds = reader.size();
-    else if (opcode === Opcode.Frequency) reader.byte();
+    if (opcode === Opcode.DeadlineMs) this.record.deadline = reader.int64();
+    else if (opcode === Opcode.DeadlineSeconds) this.record.deadline = reader.int32() * 1000;
+    else if (opcode === Opcode.IdleSeconds) this.record.idleSeconds = reader.size();
+    else if (opcode === Opcode.Frequency) this.record.frequency = reader.byte();
     else {
       this.storeStrings();
       this.readStructure(opcode);
@@ -194,7 +194,7 @@ export class RdbLoad {
   }
 
   private get isOverdue(): boolean {
-    return this.deadline !== undefined && this.deadline < this.keyspace.kernel.nowMs;
+    return this.record.deadline !== undefined && this.record.deadline < this.keyspace.kernel.nowMs;
   }
 
   private storeStrings(): void {
@@ -203,24 +203,22 @@ export class RdbLoad {
   }
 
   private storeValue(): void {
-    const { values, key, idleSeconds } = this;
+    const { values, record } = this;
     const isOverdue = this.options.dropsOverdue === true && this.isOverdue;
     this.isInKey = false;
     if (isOverdue) this.overdueCount++;
     if (values.isEmpty) this.emptyCount++;
     else if (!isOverdue || this.fields.has('repl-id')) {
-      const entry = values.store(this.db, key, this.vacancy(key), this.deadline);
-      if (idleSeconds !== undefined) this.keyspace.access.setIdleSeconds(entry, idleSeconds);
+      record.stamp(this.db, values.store(this.db, record.key, this.vacancy(record.key), record.deadline));
       if (!isOverdue) this.countKey();
     }
     values.discard();
-    this.deadline = this.idleSeconds = undefined;
+    record.clear();
   }
 
   private countKey(): void {
     this.keyCount++;
-    if (this.deadline !== undefined) this.deadlineCount++;
-    this.deadline = undefined;
+    if (this.record.deadline !== undefined) this.deadlineCount++;
   }
 
   private readonly vacancy = (key: Slice): Pointer => {
@@ -240,7 +238,7 @@ export class RdbLoad {
 
   private located({ message }: RdbError): RdbError {
     return new RdbError(
-      `at offset ${this.offset}${this.isInKey ? `, in the key ${quoteKey(this.key)}` : ''}: ${message}`,
+      `at offset ${this.offset}${this.isInKey ? `, in the key ${quoteKey(this.record.key)}` : ''}: ${message}`,
     );
   }
 }

@@ -4,14 +4,12 @@
  */
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
-import { persistenceParameters } from './persistence.ts';
 import { replicationParameters } from './replication.ts';
 import { scriptingParameters } from './scripting.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
 
-  ...persistenceParameters,
   ...replicationParameters,
   ...scriptingParameters,
 ];

@@ -1,0 +1,133 @@
+import { statSync } from 'node:fs';
+import { quote } from '@cinnabar/bytes';
+import { type Call, type Client, type Kernel, type ReplyError } from '@cinnabar/kernel';
+import { Keyspace } from '@cinnabar/keyspace';
+import { Disk, type DiskFile } from '../disk.ts';
+import { explained, LoadError, Loading, type Provenance, type Steps } from '../loading.ts';
+import { keyLoadDelay } from '../parameters.ts';
+import { delayMsFor } from '../test-delay.ts';
+import { cutTail } from './cut-tail.ts';
+import { droppableTailBytes, loadsTruncated } from './parameters.ts';
+import { AofScanner, type Flaw, type Piece, startsWithRdb } from './scanner.ts';
+
+const ADVICE = 'Make a backup of the AOF, then run redis-check-aof --fix on its manifest.';
+
+/** One load of an AOF. Its commands run as a client's do. */
+export class Replay implements Provenance {
+  fields: ReadonlyMap<string, string> = new Map();
+  commandBytes = 0;
+  readonly annotations = new Map<string, { value: string; commandBytes: number }>();
+  private readonly kernel: Kernel;
+  private readonly loading: Loading;
+  private rejection: { readonly at: number; readonly message: string } | undefined;
+
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
+    this.loading = kernel.get(Loading);
+  }
+
+  /** Puts what the files hold in place of the data, or throws a LoadError. */
+  *run(paths: readonly string[]): Steps {
+    const keyspace = this.kernel.get(Keyspace);
+    const sizes = paths.map(sizeOf);
+    for (const db of keyspace.databases) keyspace.flush(db);
+    this.loading.progress.totalBytes = sizes.reduce((sum, size) => sum + size, 0);
+    for (const [index, path] of paths.entries()) {
+      // A rewrite lists its new increment a moment before it stops writing to the old one.
+      const isLast = sizes.slice(index + 1).every((size) => size === 0);
+      let file: DiskFile | undefined;
+      try {
+        file = this.kernel.get(Disk).open(path, 'r');
+        const start = index === 0 && startsWithRdb(file) ? yield* this.loadSnapshot(file) : 0;
+        const scanner = new AofScanner(file, start);
+        this.loading.progress.inFile = () => scanner.offset;
+        yield* this.runCommands(scanner, path);
+        if (scanner.flaw !== undefined) this.mend(file, scanner.flaw, scanner.wholeOffset, isLast);
+        this.loading.progress.earlierBytes += file.size;
+      } catch (error) {
+        throw explained(error, `Error reading the append only file ${path}`);
+      } finally {
+        file?.close();
+      }
+    }
+  }
+
+  /** Returns where it ends. */
+  private *loadSnapshot(file: DiskFile): Steps<number> {
+    const load = yield* this.loading.snapshot(file.source(), { matchesLog: true });
+    this.fields = load.fields;
+    return load.offset;
+  }
+
+  private *runCommands(scanner: AofScanner, path: string): Steps {
+    const { kernel, loading } = this;
+    const { nowMs: startedMs } = kernel;
+    const { executor } = kernel.dispatcher;
+    const delay = kernel.config.get(keyLoadDelay);
+    const client = kernel.clients.create();
+    client.isReplaying = true;
+    client.output.discard();
+    loading.replayer = client;
+    const stopListening = loading.replayRejected.add((call, error, isKnown) => this.reject(call, error, isKnown));
+    let errorCount = 0;
+    try {
+      for (let piece = scanner.next(); piece !== undefined; piece = scanner.next()) {
+        if ('annotation' in piece) {
+          const [name, value = ''] = piece.annotation.split(/:(.*)/);
+          this.annotations.set(name!, { value, commandBytes: this.commandBytes });
+          continue;
+        }
+        for (let at = piece.start; at < piece.end; yield loading.sleepUntil(startedMs + delayMsFor(client.commandCount, delay))) {
+          errorCount -= executor.errorCount;
+          at = this.runSome(client, piece, at, path);
+          errorCount += executor.errorCount;
+        }
+        this.commandBytes += piece.end - piece.start;
+      }
+    } finally {
+      stopListening();
+      loading.replayer = undefined;
+      client.close();
+    }
+    // The commands of a transaction that never ended did not run.
+    this.commandBytes -= scanner.offset - scanner.wholeOffset;
+    if (errorCount > 0) kernel.log.warning(`${errorCount} commands of ${path} gave errors when they were replayed`);
+  }
+
+  /** Returns where it stopped: early, if a command is suspended, in which case the job waits for it. */
+  private runSome(client: Client, piece: Extract<Piece, { view: DataView }>, start: number, path: string): number {
+    const { effects, runner } = this.kernel;
+    const { isActive } = effects;
+    effects.isActive = false;
+    const at = runner.run(client, piece.view, start, piece.end);
+    effects.isActive = isActive;
+    if (client.isOpen) return at;
+    const { at: frameStart = at, message = 'A command closed the connection' } = this.rejection ?? {};
+    throw new LoadError(`${message} reading the append only file ${path}, at offset ${piece.offset + frameStart - piece.start}`);
+  }
+
+  /** To go on would be to skip a write. */
+  private reject({ args, client }: Call, error: ReplyError, isKnown: boolean): void {
+    const name = quote(args.excerpt(0)).slice(1, -1);
+    this.rejection = { at: args.frameStart, message: isKnown ? `Refused '${name}' (${error.text})` : `Unknown command '${name}'` };
+    client.close();
+  }
+
+  private mend({ path, size }: DiskFile, { isTorn, offset, cause }: Flaw, wholeSize: number, isLast: boolean): void {
+    const { config, log, nowMs } = this.kernel;
+    const fault = `${isTorn ? 'Unexpected end of file' : 'Bad file format'} reading the append only file ${path}, at offset ${offset}: ${cause}.`;
+    if (!isLast) throw new LoadError(`${fault} It is not the last file, so later commands depend on it.`);
+    if (isTorn ? !config.get(loadsTruncated) : size - wholeSize > config.get(droppableTailBytes))
+      throw new LoadError(`${fault} ${ADVICE}${isTorn ? " Or set 'aof-load-truncated yes'." : ''}`);
+    const tailPath = cutTail(this.kernel.get(Disk), path, wholeSize, nowMs);
+    log.warning(`${fault} It has been loaded up to there and cut; the last ${size - wholeSize} bytes are kept in ${tailPath}`);
+  }
+}
+
+function sizeOf(path: string): number {
+  try {
+    return statSync(path).size;
+  } catch (error) {
+    throw explained(error, `The AOF file ${path} cannot be read`);
+  }
+}
