@@ -36,6 +36,24 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.6(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
+  apps/redis-check-aof:
+    dependencies:
+      '@cinnabar/persistence':
+        specifier: workspace:*
+        version: link:../../packages/persistence
+      '@cinnabar/server':
+        specifier: workspace:*
+        version: link:../../packages/server
+
+  apps/redis-check-rdb:
+    dependencies:
+      '@cinnabar/persistence':
+        specifier: workspace:*
+        version: link:../../packages/persistence
+      '@cinnabar/server':
+        specifier: workspace:*
+        version: link:../../packages/server
+
   apps/redis-server:
     dependencies:
       '@cinnabar/kernel':

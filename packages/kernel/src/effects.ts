@@ -54,7 +54,7 @@ export class EffectStream {
    */
   subscribe(consumer: EffectConsumer, { isFirst = false } = {}): () => void {
     this.restart();
-    this.setConsumers([...this.consumers, consumer]);
+    this.setConsumers(isFirst ? [consumer, ...this.consumers] : [...this.consumers, consumer]);
     return () => {
       this.flush();
       this.setConsumers(this.consumers.filter((other) => other !== consumer));

@@ -86,7 +86,9 @@ export class Persistence {
     const { saver, kernel } = this;
     const isSaveFailing = saver.hasFailed && saver.hasSavePoints && kernel.config.get(stopWritesOnSaveError);
     const { failure } = this.aof;
-    this.refusal = isSaveFailing ? SAVE_FAILING : failure && new ReplyError(`MISCONF Errors writing to the AOF file: ${describeSystemError(failure)}`);
+    this.refusal = isSaveFailing
+      ? SAVE_FAILING
+      : failure && new ReplyError(`MISCONF Errors writing to the AOF file: ${describeSystemError(failure)}`);
     kernel.gates.set(GatePlace.DiskError, this.refusal !== undefined);
   }
 

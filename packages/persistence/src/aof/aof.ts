@@ -116,7 +116,8 @@ export class Aof implements RewrittenLog {
   startRewrite(): Rewrite {
     const { kernel } = this;
     const rewrite = new Rewrite(kernel, this);
-    const end = (failure?: unknown): void => kernel.guard(() => void (this.rewrite === rewrite && this.endRewrite(failure)));
+    const end = (failure?: unknown): void =>
+      kernel.guard(() => void (this.rewrite === rewrite && this.endRewrite(failure)));
     this.rewrite = rewrite;
     this.rewriteCount++;
     this.rewriteStartedMs = kernel.nowMs;
@@ -211,7 +212,11 @@ export class Aof implements RewrittenLog {
 
   private dropHistory(): void {
     if (!this.folder.isOpen || this.folder.manifest.history.length === 0) return;
-    this.folder.update().catch((error: unknown) => this.kernel.log.warning(`Error updating the AOF manifest: ${describeSystemError(error)}`));
+    this.folder
+      .update()
+      .catch((error: unknown) =>
+        this.kernel.log.warning(`Error updating the AOF manifest: ${describeSystemError(error)}`),
+      );
   }
 
   private get currentBytes(): number {
@@ -219,7 +224,10 @@ export class Aof implements RewrittenLog {
   }
 
   private measure(): void {
-    this.rewrittenBytes = this.paths.reduce((sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0), 0);
+    this.rewrittenBytes = this.paths.reduce(
+      (sum, path) => sum + (statSync(path, { throwIfNoEntry: false })?.size ?? 0),
+      0,
+    );
     this.closedBytes = this.rewrittenBytes - (this.appender.file?.size ?? 0);
   }
 
@@ -229,11 +237,15 @@ export class Aof implements RewrittenLog {
     this.appender.tick();
     if (this.rewrite !== undefined) return;
     const isNeeded = !this.isComplete || this.appender.syncFailure !== undefined;
-    const waitMs = Math.min(FIRST_WAIT_MS * 2 ** this.failureCount, isNeeded ? LONGEST_URGENT_WAIT_MS : LONGEST_WAIT_MS);
+    const waitMs = Math.min(
+      FIRST_WAIT_MS * 2 ** this.failureCount,
+      isNeeded ? LONGEST_URGENT_WAIT_MS : LONGEST_WAIT_MS,
+    );
     if (this.failureCount > 0 && Math.abs(nowMs - this.rewriteEndedMs) < waitMs) return;
     const percentage = config.get(rewritePercentage);
     const growth = Math.floor((this.currentBytes * 100) / (this.rewrittenBytes || 1)) - 100;
-    const hasGrown = this.isSound && percentage > 0 && growth >= percentage && this.currentBytes > config.get(rewriteMinSize);
+    const hasGrown =
+      this.isSound && percentage > 0 && growth >= percentage && this.currentBytes > config.get(rewriteMinSize);
     if (hasGrown) log.notice(`Starting automatic rewriting of AOF on ${growth}% growth`);
     if (hasGrown || isNeeded) this.startRewrite();
   }

@@ -85,7 +85,9 @@ export class Appender implements EffectConsumer {
   tick(): void {
     const { config, nowMs } = this.kernel;
     if (this.unwritten.length > 0) this.retryWrites();
-    const isDue = config.get(appendFsync) === 'always' || (config.get(appendFsync) === 'everysec' && Math.abs(nowMs - this.lastSyncMs) >= SYNC_EVERY_MS);
+    const isDue =
+      config.get(appendFsync) === 'always' ||
+      (config.get(appendFsync) === 'everysec' && Math.abs(nowMs - this.lastSyncMs) >= SYNC_EVERY_MS);
     if (isDue && this.syncedBytes < this.consumedBytes && !this.isSyncSkipped) this.syncSoon();
   }
 

@@ -1,6 +1,13 @@
 import { Slice } from '@cinnabar/bytes';
 import { deadlineOf, followedBy, type Keyspace, type Remainder, stringOf, Type, typeOfEntry } from '@cinnabar/keyspace';
-import { type Codecs, FileExtensions, RdbWriter, type SnapshotEncoder, sealPayload, versionForType } from '@cinnabar/rdb';
+import {
+  type Codecs,
+  FileExtensions,
+  RdbWriter,
+  type SnapshotEncoder,
+  sealPayload,
+  versionForType,
+} from '@cinnabar/rdb';
 import { RespWriter, type Word } from '@cinnabar/resp';
 import type { Pointer } from '@cinnabar/structures';
 import { writesTimestamps } from './parameters.ts';

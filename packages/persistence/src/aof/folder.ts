@@ -49,7 +49,9 @@ export class AofFolder {
       await this.disk.syncFolderOfLater(this.path);
       const unlock = await lock(this.path, this.name);
       if (unlock === undefined)
-        throw new LoadError(`Another server is using ${this.pathOf(this.name)}. Give each its own dir or appendfilename.`);
+        throw new LoadError(
+          `Another server is using ${this.pathOf(this.name)}. Give each its own dir or appendfilename.`,
+        );
       try {
         this.readManifest();
       } catch (error) {

@@ -36,7 +36,9 @@ export function formatManifest({ base, increments, history }: Manifest): Buffer 
       const word = /^[!#-&(-[\]-~]+$/.test(name) ? name : quote(encodeUtf8(name));
       return `file ${word} seq ${sequence} type ${type}\n`;
     });
-  return Buffer.from([...linesOf(base ? [base] : [], 'b'), ...linesOf(history, 'h'), ...linesOf(increments, 'i')].join(''));
+  return Buffer.from(
+    [...linesOf(base ? [base] : [], 'b'), ...linesOf(history, 'h'), ...linesOf(increments, 'i')].join(''),
+  );
 }
 
 /** Throws a LoadError that names `path`, the line and the cause. */
@@ -51,7 +53,8 @@ export function parseManifest(bytes: Buffer, path: string): Manifest {
     if (!/^[bih]$/.test(type)) throw refuse('Unknown AOF file type');
     const previous = parts[type]!.at(-1);
     if (type === 'b' && previous !== undefined) throw refuse('Found duplicate base file information');
-    if (type === 'i' && part.sequence <= (previous?.sequence ?? 0)) throw refuse('Found a non-monotonic sequence number');
+    if (type === 'i' && part.sequence <= (previous?.sequence ?? 0))
+      throw refuse('Found a non-monotonic sequence number');
     parts[type]!.push(part);
   }
   return { base: parts.b![0], increments: parts.i!, history: parts.h! };

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { quote } from '@cinnabar/bytes';
-import { type Call, type Client, type Kernel, type ReplyError } from '@cinnabar/kernel';
+import type { Call, Client, Kernel, ReplyError } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Disk, type DiskFile } from '../disk.ts';
 import { explained, LoadError, Loading, type Provenance, type Steps } from '../loading.ts';
@@ -77,7 +77,11 @@ export class Replay implements Provenance {
           this.annotations.set(name!, { value, commandBytes: this.commandBytes });
           continue;
         }
-        for (let at = piece.start; at < piece.end; yield loading.sleepUntil(startedMs + delayMsFor(client.commandCount, delay))) {
+        for (
+          let at = piece.start;
+          at < piece.end;
+          yield loading.sleepUntil(startedMs + delayMsFor(client.commandCount, delay))
+        ) {
           errorCount -= executor.errorCount;
           at = this.runSome(client, piece, at, path);
           errorCount += executor.errorCount;
@@ -103,13 +107,18 @@ export class Replay implements Provenance {
     effects.isActive = isActive;
     if (client.isOpen) return at;
     const { at: frameStart = at, message = 'A command closed the connection' } = this.rejection ?? {};
-    throw new LoadError(`${message} reading the append only file ${path}, at offset ${piece.offset + frameStart - piece.start}`);
+    throw new LoadError(
+      `${message} reading the append only file ${path}, at offset ${piece.offset + frameStart - piece.start}`,
+    );
   }
 
   /** To go on would be to skip a write. */
   private reject({ args, client }: Call, error: ReplyError, isKnown: boolean): void {
     const name = quote(args.excerpt(0)).slice(1, -1);
-    this.rejection = { at: args.frameStart, message: isKnown ? `Refused '${name}' (${error.text})` : `Unknown command '${name}'` };
+    this.rejection = {
+      at: args.frameStart,
+      message: isKnown ? `Refused '${name}' (${error.text})` : `Unknown command '${name}'`,
+    };
     client.close();
   }
 
@@ -120,7 +129,9 @@ export class Replay implements Provenance {
     if (isTorn ? !config.get(loadsTruncated) : size - wholeSize > config.get(droppableTailBytes))
       throw new LoadError(`${fault} ${ADVICE}${isTorn ? " Or set 'aof-load-truncated yes'." : ''}`);
     const tailPath = cutTail(this.kernel.get(Disk), path, wholeSize, nowMs);
-    log.warning(`${fault} It has been loaded up to there and cut; the last ${size - wholeSize} bytes are kept in ${tailPath}`);
+    log.warning(
+      `${fault} It has been loaded up to there and cut; the last ${size - wholeSize} bytes are kept in ${tailPath}`,
+    );
   }
 }
 

@@ -30,7 +30,11 @@ export class BaseDraft {
     this.kernel = kernel;
     this.folder = folder;
     this.isRdb = kernel.config.get(usesRdbBase);
-    this.file = new DraftFile(kernel.get(Disk), folder.temporaryPath('base'), kernel.config.get(rewriteIncrementalSync));
+    this.file = new DraftFile(
+      kernel.get(Disk),
+      folder.temporaryPath('base'),
+      kernel.config.get(rewriteIncrementalSync),
+    );
   }
 
   createEncoder(): SnapshotEncoder {

@@ -106,7 +106,8 @@ export class AofScanner {
     const { spans, view } = this.parser;
     if (spans[span + Span.Length] !== word.length) return false;
     const start = spans[span + Span.Start]!;
-    for (let i = 0; i < word.length; i++) if (toLowerAscii(view.getUint8(start + i)) !== word.charCodeAt(i)) return false;
+    for (let i = 0; i < word.length; i++)
+      if (toLowerAscii(view.getUint8(start + i)) !== word.charCodeAt(i)) return false;
     return true;
   }
 

@@ -11,7 +11,11 @@ import { Replay } from './replay.ts';
 import { BaseDraft } from './rewrite.ts';
 
 /** `loadSnapshot` is called if there is no AOF yet, which is then built from what that loaded. */
-export async function startFromFiles(kernel: Kernel, folder: AofFolder, loadSnapshot: () => Promise<void>): Promise<DiskFile> {
+export async function startFromFiles(
+  kernel: Kernel,
+  folder: AofFolder,
+  loadSnapshot: () => Promise<void>,
+): Promise<DiskFile> {
   const disk = kernel.get(Disk);
   const name = kernel.config.get(appendFilename);
   const singlePath = kernel.config.resolvePath(name);
@@ -28,7 +32,11 @@ export async function startFromFiles(kernel: Kernel, folder: AofFolder, loadSnap
   } else if (parts.length === 0) {
     await loadSnapshot();
     return createFirstFiles(kernel, folder);
-  } else await replay(kernel, parts.map((part) => folder.pathOf(part.name)));
+  } else
+    await replay(
+      kernel,
+      parts.map((part) => folder.pathOf(part.name)),
+    );
 
   const last = folder.manifest.increments.at(-1);
   if (last === undefined) return (await folder.addIncrement()).file;

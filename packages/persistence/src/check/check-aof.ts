@@ -29,7 +29,9 @@ export function checkAof(kernel: Kernel, path: string, options: CheckOptions): P
     file.read(start, 0);
     const isManifest = path.endsWith('.manifest') || MANIFEST_START.test(start.toString('latin1'));
     const mayCut = options.confirmFix !== undefined || options.toTimestamp !== undefined;
-    const unlock = mayCut ? await lock(dirname(path), basename(path).replace(/\.(manifest|\d+\.(base|incr)\.\w+)$/, '')) : () => {};
+    const unlock = mayCut
+      ? await lock(dirname(path), basename(path).replace(/\.(manifest|\d+\.(base|incr)\.\w+)$/, ''))
+      : () => {};
     const check = new AofCheck(kernel, options);
     try {
       if (unlock === undefined) throw new LoadError('A running server is using this AOF. Stop it first.');
@@ -82,16 +84,20 @@ class AofCheck {
     const scanner = new AofScanner(file, start);
     for (let piece = scanner.next(); piece !== undefined; piece = scanner.next()) {
       if (!('annotation' in piece && Number(/^TS:(\d+)$/.exec(piece.annotation)?.[1]) > toTimestamp)) continue;
-      if (piece.offset === 0 && kind !== 'INCR AOF') throw new LoadError(`AOF ${name} has nothing before timestamp ${toTimestamp}`);
+      if (piece.offset === 0 && kind !== 'INCR AOF')
+        throw new LoadError(`AOF ${name} has nothing before timestamp ${toTimestamp}`);
       return this.cut(file, Math.min(piece.offset, scanner.wholeOffset), isLast, ` to timestamp ${toTimestamp}`);
     }
 
     const { flaw, wholeOffset } = scanner;
     if (flaw !== undefined) print(`At offset ${flaw.offset}: ${flaw.cause}`);
     const line = countLines(file, wholeOffset) + 1;
-    print(`AOF analyzed: filename=${name}, size=${file.size}, ok_up_to=${wholeOffset}, ok_up_to_line=${line}, diff=${file.size - wholeOffset}`);
+    print(
+      `AOF analyzed: filename=${name}, size=${file.size}, ok_up_to=${wholeOffset}, ok_up_to_line=${line}, diff=${file.size - wholeOffset}`,
+    );
     if (flaw === undefined) print(`${kind} ${name} is ${file.size === 0 ? 'empty' : 'valid'}`);
-    else if (confirmFix === undefined) throw new LoadError(`AOF ${name} is not valid. Use the --fix option to try fixing it.`);
+    else if (confirmFix === undefined)
+      throw new LoadError(`AOF ${name} is not valid. Use the --fix option to try fixing it.`);
     else {
       if (isLast) print(`This will shrink the AOF ${name} from ${file.size} bytes to ${wholeOffset}.`);
       if (isLast && !(await confirmFix())) throw new LoadError('Aborting...');

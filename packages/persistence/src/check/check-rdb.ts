@@ -25,7 +25,12 @@ export function checkSnapshot(kernel: Kernel, file: DiskFile, print: Print): num
 }
 
 /** Calls `check` with the open file, and reports a file that cannot be read. Returns whether all is well. */
-export async function checkFile(kernel: Kernel, path: string, print: Print, check: (file: DiskFile) => boolean | Promise<boolean>): Promise<boolean> {
+export async function checkFile(
+  kernel: Kernel,
+  path: string,
+  print: Print,
+  check: (file: DiskFile) => boolean | Promise<boolean>,
+): Promise<boolean> {
   let file: DiskFile | undefined;
   try {
     file = kernel.get(Disk).open(path, 'r');

@@ -1,5 +1,15 @@
 import type { Slice } from '@cinnabar/bytes';
-import { type Arguments, type Call, type Ending, keyAfter, keyAt, ReplyError, Suspended, SYNTAX_ERROR, secretsAfter } from '@cinnabar/kernel';
+import {
+  type Arguments,
+  type Call,
+  type Ending,
+  keyAfter,
+  keyAt,
+  ReplyError,
+  Suspended,
+  SYNTAX_ERROR,
+  secretsAfter,
+} from '@cinnabar/kernel';
 import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import { Codecs, dumpValue } from '@cinnabar/rdb';
 import { ServerError, type Word } from '@cinnabar/resp';
@@ -12,7 +22,9 @@ const DEFAULT_TIMEOUT_MS = 1000;
 const HIGHEST_PORT = 65535;
 const KEY_FLAGS = 'RW access delete';
 
-const KEY_AND_KEYS = new ReplyError('ERR When using MIGRATE KEYS option, the key argument must be set to the empty string');
+const KEY_AND_KEYS = new ReplyError(
+  'ERR When using MIGRATE KEYS option, the key argument must be set to the empty string',
+);
 const CANNOT_CONNECT = new ReplyError('IOERR error or timeout connecting to the client');
 const NO_ANSWER = new ReplyError('IOERR error or timeout reading to target instance');
 
@@ -63,7 +75,9 @@ function pack({ db, args, kernel }: Call<Database>, options: Options): Parcel[] 
     const deadline = db.deadlineOf(entry);
     const ttl = deadline === undefined ? 0n : BigInt(deadline) - BigInt(kernel.nowMs) || 1n;
     const payload = dumpValue(kernel.get(Codecs), db.keyspace.values.of(entry));
-    return [{ key, request: [restore, key, String(ttl), payload, ...(options.given.has('replace') ? ['REPLACE'] : [])] }];
+    return [
+      { key, request: [restore, key, String(ttl), payload, ...(options.given.has('replace') ? ['REPLACE'] : [])] },
+    ];
   });
 }
 
@@ -74,10 +88,17 @@ interface Delivery {
 }
 
 /** No key is sent until the login and the database are known to be right. */
-async function deliver(link: MigrationLink, login: Word[] | undefined, database: number, parcels: Parcel[]): Promise<Delivery> {
+async function deliver(
+  link: MigrationLink,
+  login: Word[] | undefined,
+  database: number,
+  parcels: Parcel[],
+): Promise<Delivery> {
   const { client } = link;
   const describe = (cause: unknown): ReplyError =>
-    cause instanceof ServerError ? new ReplyError(`ERR Target instance replied with error: ${cause.message}`) : NO_ANSWER;
+    cause instanceof ServerError
+      ? new ReplyError(`ERR Target instance replied with error: ${cause.message}`)
+      : NO_ANSWER;
   try {
     await client.connected;
   } catch {

@@ -70,10 +70,13 @@ export function loadFor({ kernel }: Call, steps: Steps, failure: ReplyError): En
     kernel.log.warning(error.message);
     hasFailed = true;
   });
-  return Blocked.until(loaded.then(() => kernel.guard(end)), (reply) => {
-    if (hasFailed) throw failure;
-    reply.ok();
-  });
+  return Blocked.until(
+    loaded.then(() => kernel.guard(end)),
+    (reply) => {
+      if (hasFailed) throw failure;
+      reply.ok();
+    },
+  );
 }
 
 const RELOAD_OPTIONS = ['merge', 'noflush', 'nosave'];
@@ -93,7 +96,11 @@ const reload = command({
     expectMayLoad(call);
     if (!options.includes('nosave') && !saver.saveNow()) throw FAILED;
     function* steps(): Steps {
-      const settings = { dropsOverdue: kernel.role === 'master', isMerging: options.includes('noflush'), matchesLog: !options.includes('nosave') };
+      const settings = {
+        dropsOverdue: kernel.role === 'master',
+        isMerging: options.includes('noflush'),
+        matchesLog: !options.includes('nosave'),
+      };
       if ((yield* kernel.get(Loading).snapshotFile(saver.path, settings)) === undefined)
         throw new LoadError(`There is no ${saver.path} to load`);
       if (!settings.isMerging) saver.forgetChanges();

@@ -44,8 +44,20 @@ export const inertParameters: readonly Parameter<unknown>[] = [
   ),
   integer({ name: 'active-expire-effort', default: 1, min: 1, max: 10, summary: 'Every key expires on time.' }),
 
-  parameter.enum({ name: 'sanitize-dump-payload', values: ['no', 'yes', 'clients'], default: 'no', summary: 'RDB and RESTORE data is always checked in depth.' }),
-  integer({ name: 'loading-process-events-interval-bytes', default: 2 * 1024 * 1024, min: 1024, max: INT32_MAX, hidden: true, summary: 'Clients are served after each millisecond of loading.' }),
+  parameter.enum({
+    name: 'sanitize-dump-payload',
+    values: ['no', 'yes', 'clients'],
+    default: 'no',
+    summary: 'RDB and RESTORE data is always checked in depth.',
+  }),
+  integer({
+    name: 'loading-process-events-interval-bytes',
+    default: 2 * 1024 * 1024,
+    min: 1024,
+    max: INT32_MAX,
+    hidden: true,
+    summary: 'Clients are served after each millisecond of loading.',
+  }),
 
   boolean({ name: 'activedefrag', default: false, summary: COMPACTION }),
   integer({ name: 'active-defrag-cycle-min', default: 1, min: 1, max: 99, summary: COMPACTION }),
