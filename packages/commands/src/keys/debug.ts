@@ -29,9 +29,10 @@ const object = command({
     if (entry === NULL) throw NO_SUCH_KEY;
     const address = `0x${((entry >>> 0) * 8).toString(16)}`;
     const { encodingName } = values.of(entry);
-    reply.status(
-      `Value at:${address} refcount:1 encoding:${encodingName} lru_seconds_idle:${access.idleSeconds(entry)}`,
-    );
+    const idleSeconds = access.idleSeconds(entry);
+    // The second of the last use, on Redis's 24-bit clock.
+    const lru = (Math.floor(db.keyspace.kernel.nowMs / 1000) - idleSeconds) % 2 ** 24;
+    reply.status(`Value at:${address} refcount:1 encoding:${encodingName} lru:${lru} lru_seconds_idle:${idleSeconds}`);
   },
 });
 
