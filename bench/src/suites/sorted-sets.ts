@@ -48,4 +48,5 @@ export default [
   bulk('ZUNIONSTORE of two 10k', 'ZUNIONSTORE out 2 a b'),
   bulk('ZINTERSTORE of two 10k', 'ZINTERSTORE out 2 a b'),
   memory({ name: 'memory a member, 1M members', target: 1 / 0.7, count: MEMBERS, fill: fillLarge }),
+  memory({ name: 'memory a member, 5M members', target: 1 / 0.7, count: 5 * MEMBERS, fill: fillLarge }),
 ];

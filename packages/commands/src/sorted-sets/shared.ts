@@ -29,11 +29,12 @@ export function replyRanks(
   scores: Scores,
 ): void {
   reply.array(scores === Scores.Flat ? count * 2 : count);
+  if (scores === Scores.Omitted) return set.replyMembers(reply, first, count, isReversed);
   set.seek(first, count, isReversed);
   for (let place = set.next(); place !== NO_PLACE; place = set.next()) {
     if (scores === Scores.Paired) reply.array(2);
     set.replyMember(reply, place);
-    if (scores !== Scores.Omitted) set.replyValue(reply, place);
+    set.replyValue(reply, place);
   }
 }
 

@@ -27,8 +27,8 @@ export const enum Item {
   Words = 5,
 }
 
-/** These fill allocations of 256 and 640 bytes. */
-export const LEAF_CAPACITY = 62;
+/** These fill allocations of 512 and 640 bytes. */
+const LEAF_CAPACITY = 126;
 const BRANCH_CAPACITY = 31;
 
 export function capacityAt(height: number): number {
@@ -103,7 +103,8 @@ export function removeItems(arena: Arena, node: Pointer, index: number, count: n
   const length = words[at + Node.Length]! - count;
   const distance = count * itemWords;
   const end = at + Node.Items + length * itemWords;
-  for (let to = at + Node.Items + index * itemWords; to < end; to++) words[to] = words[to + distance]!;
+  const to = at + Node.Items + index * itemWords;
+  words.copyWithin(to, to + distance, end + distance);
   words[at + Node.Length] = length;
 }
 
@@ -135,7 +136,6 @@ function openGap(arena: Arena, node: Pointer, index: number, count: number): voi
   const length = words[at + Node.Length]!;
   const distance = count * itemWords;
   const first = at + Node.Items + index * itemWords;
-  for (let from = at + Node.Items + length * itemWords - 1; from >= first; from--)
-    words[from + distance] = words[from]!;
+  if (index < length) words.copyWithin(first + distance, first, at + Node.Items + length * itemWords);
   words[at + Node.Length] = length + count;
 }

@@ -2,12 +2,12 @@
 import { Slice } from '@cinnabar/bytes';
 import type { Arena } from '../arena/arena.ts';
 import { type Pointer, wordIndexOf } from '../arena/pointer.ts';
-import { branchWord, childOf, heightOf, Item, lengthOf, Node } from './node.ts';
+import { branchWord, heightOf, Item, lengthOf, Node } from './node.ts';
 import { memberOfRecord, scoreOfRecord } from './scored-record.ts';
 
 /** Branches are at least a third full, so this is more than 32 GiB of records need. */
 const MOST_LEVELS = 12;
-const LEAF_STRIDE = 7;
+const LEAF_STRIDE = 10;
 
 /** A cut in the order of a sorted set. */
 export interface Bound {
@@ -113,7 +113,7 @@ export class Path {
       }
       nodes[height] = node;
       indexes[height] = index;
-      node = childOf(arena, node, index);
+      node = view.getInt32(at + Item.Child * 4, true);
     }
     nodes[0] = node;
     return rank;

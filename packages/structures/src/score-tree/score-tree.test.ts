@@ -108,6 +108,23 @@ test('the tree agrees with a sorted array, and frees all that it took', () => {
   );
 });
 
+test('records sort by score and then member, however their scores are spread', () => {
+  const score = fc.oneof(fc.double({ noNaN: true }), fc.nat(20), fc.constantFrom(Infinity, -Infinity, -0));
+  const scores = fc.oneof(
+    ...[score, fc.integer(), fc.nat(3)].map((one) => fc.array(one, { maxLength: 400, size: 'max' })),
+  );
+  fc.assert(
+    fc.property(scores, (values) => {
+      const { arena, make } = createTree();
+      const model = values.map((value) => make(value));
+      const records = Int32Array.from(model, ({ record }) => record);
+      sortRecords(arena, records);
+      expect([...records]).toEqual(model.sort(inOrder).map(({ record }) => record));
+    }),
+    { numRuns: 40, seed: 1 },
+  );
+});
+
 test('a bound with no score cuts by member', () => {
   const { tree, make } = createTree();
   const model = Array.from({ length: 3000 }, () => make(0));

@@ -1,13 +1,13 @@
 /**
  * The order of a large sorted set: a B+tree of records, by score and then member, wholly in the arena. Branches count
- * what is under each child, so going from a record to its rank, or back, takes logarithmic time. It costs about six
+ * what is under each child, so going from a record to its rank, or back, takes logarithmic time. It costs about five
  * bytes a record, and four if they come in order.
  *
  * The tree never allocates or frees a record. A ScoreTree object is a cursor: `open` it on a root, and store `root`
  * again after any change.
  */
 import type { Arena } from '../arena/arena.ts';
-import { NULL, type Pointer } from '../arena/pointer.ts';
+import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
 import {
   branchWord,
   capacityAt,
@@ -26,10 +26,10 @@ import {
 } from './node.ts';
 import { type Bound, Path } from './path.ts';
 
+const LEAST_ROOM_TO_SPILL = 12;
+
 export class ScoreTree {
   root = NULL;
-  /** Read by nobody, but without it the loads that bring records into the cache would be optimised away. */
-  checksum = 0;
   private readonly arena: Arena;
   private readonly path: Path;
 
@@ -69,13 +69,14 @@ export class ScoreTree {
     const leaf = path.nodes[0]!;
     const index = path.indexes[0]!;
     const count = Math.min(most, step > 0 ? lengthOf(arena, leaf) - index : index + 1);
+    const words = arena.wordsOf(leaf);
     let sum = 0;
-    for (let i = 0; i < count; i++) {
-      const record = arena.getWord(leaf, Node.Items + index + i * step);
+    for (let i = 0, at = wordIndexOf(leaf) + Node.Items + index; i < count; i++, at += step) {
+      const record = words[at]!;
       into[i] = record;
       sum ^= arena.getWord(record, 2);
     }
-    this.checksum = sum & 1;
+    arena.touchedSum = sum & 1;
     return count;
   }
 
@@ -83,6 +84,10 @@ export class ScoreTree {
   insert(record: Pointer): number {
     const { arena, path } = this;
     const rank = path.toPlaceFor(this.root, record);
+    if (this.canSpill()) {
+      this.refill(0);
+      path.toPlaceFor(this.root, record);
+    }
     this.addToCounts(1);
     if (rank === 0) for (let height = 1; height <= path.top; height++) setFirst(arena, path.nodes[height]!, 0, record);
     this.place(0, path.indexes[0]!, record);
@@ -174,6 +179,14 @@ export class ScoreTree {
       const word = branchWord(path.indexes[height]!, Item.Count);
       arena.setWord(branch, word, arena.getWord(branch, word) + change);
     }
+  }
+
+  /** Sharing a full leaf's records with its neighbour puts off a split, which would leave two leaves half empty. */
+  private canSpill(): boolean {
+    const { arena, path } = this;
+    if (path.top === 0 || lengthOf(arena, path.nodes[0]!) < capacityAt(0)) return false;
+    const neighbour = childOf(arena, path.nodes[1]!, Math.abs(path.indexes[1]! - 1));
+    return lengthOf(arena, neighbour) + LEAST_ROOM_TO_SPILL <= capacityAt(0);
   }
 
   private place(height: number, index: number, item: Pointer): void {

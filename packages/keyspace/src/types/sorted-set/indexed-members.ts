@@ -17,7 +17,7 @@ import {
 import { INDEXED_ENCODING } from '../../entry.ts';
 import type { ValueRef } from '../../value.ts';
 import { MemberTable } from '../member-table.ts';
-import type { Members, Place } from './members.ts';
+import type { Members, Place, Visitor } from './members.ts';
 
 const ROOT_WORD = TABLE_OWNER_WORD;
 const RECORDS_A_BATCH = 64;
@@ -104,6 +104,14 @@ export class IndexedMembers implements Members {
 
   read(rank: number, step: 1 | -1, most: number, into: Int32Array): number {
     return this.tree.read(rank, step, most, into);
+  }
+
+  walk(visit: Visitor): boolean {
+    return this.table.walk((record, hash) => {
+      const member = this.memberAt(record);
+      member.knownHash = hash;
+      return visit(member, this.scoreAt(record));
+    });
   }
 
   randomPlace(): Place {

@@ -7,6 +7,8 @@ export type Place = number;
 
 export const NO_PLACE: Place = 0;
 
+export type Visitor = (member: Slice, score: number) => boolean | void;
+
 /** What each encoding of a sorted set does. Ranks count from 0, by score and then by member. */
 export interface Members {
   readonly size: number;

@@ -1,6 +1,6 @@
 /** A small sorted set, as Redis keeps it: a listpack of each member and then its score as text, in order. */
 import { formatDouble, parseDouble, Slice } from '@cinnabar/bytes';
-import { type Bound, FIRST_ELEMENT, Listpack, NO_ELEMENT } from '@cinnabar/structures';
+import { type Bound, type ElementSink, FIRST_ELEMENT, Listpack, NO_ELEMENT } from '@cinnabar/structures';
 import type { ValueRef } from '../../value.ts';
 import { type Members, NO_PLACE, type Place } from './members.ts';
 
@@ -90,6 +90,11 @@ export class PackedMembers implements Members {
     into[0] = pack.seek(rank * 2);
     for (let i = 1; i < most; i++) into[i] = pack.skip(into[i - 1]!, step * 2);
     return most;
+  }
+
+  sendMembers(sink: ElementSink, first: number, count: number): void {
+    const { pack } = this;
+    for (let at = pack.seek(first * 2), left = count; left > 0; left--) at = pack.next(pack.send(at, sink));
   }
 
   randomPlace(): Place {

@@ -5,7 +5,7 @@ import { INDEXED_ENCODING, Type } from '../../entry.ts';
 import type { Value, ValueRef, ValueType } from '../../value.ts';
 import { IndexedMembers, ScoreTable } from './indexed-members.ts';
 import { SortedSetLimits } from './limits.ts';
-import { type Members, NO_PLACE, type Place } from './members.ts';
+import { type Members, NO_PLACE, type Place, type Visitor } from './members.ts';
 import { PackedMembers } from './packed-members.ts';
 
 const PLACES_A_BATCH = 64;
@@ -85,14 +85,19 @@ export class SortedSet implements Value {
     return this.batchAt < this.batchEnd || this.readBatch() ? this.batch[this.batchAt++]! : NO_PLACE;
   }
 
-  /** Visits members in order until `visit` returns true. It must not walk this cursor, or change the set. */
-  walk(visit: (member: Slice, score: number) => boolean | void): boolean {
+  /** Visits members until `visit` returns true. It must not walk this cursor, or change the set. */
+  walkInOrder(visit: Visitor): boolean {
     const { members } = this;
     this.seek();
     for (let place = this.next(); place !== NO_PLACE; place = this.next()) {
       if (visit(members.memberAt(place), members.scoreAt(place)) === true) return true;
     }
     return false;
+  }
+
+  /** The same in no particular order, which spares a visitor that looks members up from hashing them. */
+  walk(visit: Visitor): boolean {
+    return this.isIndexed ? this.indexed.walk(visit) : this.walkInOrder(visit);
   }
 
   get hasRandomAccess(): boolean {
@@ -124,6 +129,13 @@ export class SortedSet implements Value {
 
   replyValue(reply: Reply, place: Place): void {
     reply.double(this.members.scoreAt(place));
+  }
+
+  /** Replies with the members at `count` ranks from `first` up, and nothing else. */
+  replyMembers(reply: Reply, first: number, count: number, isReversed: boolean): void {
+    if (!this.isIndexed && !isReversed) return this.packed.sendMembers(reply, first, count);
+    this.seek(first, count, isReversed);
+    for (let place = this.next(); place !== NO_PLACE; place = this.next()) this.replyMember(reply, place);
   }
 
   /** ZSCAN in Redis gives a listpack's scores as they are stored, and a large set's with 17 digits. */
@@ -177,7 +189,7 @@ export class SortedSet implements Value {
     const records = new Int32Array(source.size);
     let count = 0;
     table.create();
-    source.walk((member, score) => {
+    source.walkInOrder((member, score) => {
       records[count++] = table.add(member, score);
     });
     this.indexed.create(table.header);
