@@ -38,6 +38,23 @@ const SETS = [
   ['listpack', '14 0b 0b000000 0200 0101 0201 ff', 11],
 ];
 
+/** Each is {a: 1, b: 2.5}. */
+const SORTED_SETS = [
+  ['text', '03 02 0162 03322e35 0161 0131', 11],
+  ['binary', '05 02 0162 0000000000000440 0161 000000000000f03f', 11],
+  ['ziplist', '0c 18 18000000 12000000 0400 000161 03f2 020162 0303322e35 ff', 11],
+  ['listpack', '11 14 14000000 0400 816102 0101 816202 83322e3504 ff', 11],
+  ['unordered listpack', '11 14 14000000 0400 816202 83322e3504 816102 0101 ff', 11],
+];
+
+test.each(SORTED_SETS)('a sorted set loads from the %s layout into either encoding', async (_name, hex) => {
+  const client = (await startInProcess()).connect();
+  const load = [['RESTORE', 'z', 0, payloadOf(hex), 'REPLACE'], 'ZRANGE z 0 -1 WITHSCORES', 'OBJECT ENCODING z'];
+  expect(await client.send(...load)).toBe('+OK *4 $1 a $1 1 $1 b $3 2.5 $8 listpack');
+  await client.send('CONFIG SET zset-max-listpack-entries 1');
+  expect(await client.send(...load)).toBe('+OK *4 $1 a $1 1 $1 b $3 2.5 $8 skiplist');
+});
+
 test.each(HASHES)('a hash loads from the %s layout, and expires on time', async (_name, hex, version, deadline) => {
   const { connect, clock } = await startInProcess();
   const client = connect();
@@ -66,6 +83,10 @@ test.each([
   ['a field without a value', '10 0a 0a000000 0100 816102 ff'],
   ['a deadline that is not a number', '17 0f 0f000000 0300 816102 0101 817802 ff'],
   ['a deadline out of range', '16 01 817fffffffffffffff 0161 0178'],
+  ['a scored member twice', '11 11 11000000 0400 816102 0101 816102 0201 ff'],
+  ['a score of NaN', '05 01 0161 000000000000f87f'],
+  ['a score that is not a number', '11 0d 0d000000 0200 816102 817802 ff'],
+  ['no scored members', '05 00'],
   ['a count past its end', '04 80ffffffff 0161 0178'],
 ])('a payload with %s is refused', async (_name, hex) => {
   const client = (await startInProcess()).connect();
@@ -76,18 +97,27 @@ test('a damaged payload is refused or gives a whole value, and leaks nothing', a
   const { connect, keyspace } = await startInProcess({ settings: SETTINGS });
   const client = connect();
   const damage = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 2 });
-  const property = fc.asyncProperty(fc.constantFrom(...HASHES, ...SETS), damage, async ([, hex, version], changes) => {
-    const bytes = Buffer.from(hex.replaceAll(' ', ''), 'hex');
-    for (const [at, byte] of changes) bytes[1 + (at % (bytes.length - 1))] = byte;
-    const restore = ['RESTORE', 'k', 0, payloadOf(bytes.toString('hex'), version)];
-    expect(await client.send(restore, 'DEBUG DIGEST-VALUE k', 'FLUSHALL')).toMatch(/^(\+OK|-ERR Bad data).* \+OK$/);
-    expect(keyspace.arena.usedBytes).toBe(0);
-  });
+  const property = fc.asyncProperty(
+    fc.constantFrom(...HASHES, ...SETS, ...SORTED_SETS),
+    damage,
+    async ([, hex, version], changes) => {
+      const bytes = Buffer.from(hex.replaceAll(' ', ''), 'hex');
+      for (const [at, byte] of changes) bytes[1 + (at % (bytes.length - 1))] = byte;
+      const restore = ['RESTORE', 'k', 0, payloadOf(bytes.toString('hex'), version)];
+      expect(await client.send(restore, 'DEBUG DIGEST-VALUE k', 'FLUSHALL')).toMatch(/^(\+OK|-ERR Bad data).* \+OK$/);
+      expect(keyspace.arena.usedBytes).toBe(0);
+    },
+  );
   await fc.assert(property, { seed: 1, numRuns: 1000 });
 });
 
 test.each([
   ['set', (i) => [`SADD k m${i}`], (i) => [`SREM k m${i}`, `SADD k new${i}`, 'SPOP k 3']],
+  [
+    'sorted set',
+    (i) => [`ZADD k ${i % 50} m${i}`],
+    (i) => [`ZREM k m${i}`, `ZADD k -1 m${i + 1} 7 new${i}`, 'ZPOPMAX k 2', 'ZREMRANGEBYRANK k 900 903'],
+  ],
   [
     'hash',
     (i) => [`HSETEX k EX ${1 + i} FIELDS 1 f${i} v`],
