@@ -68,19 +68,23 @@ function writeWideInteger(view: DataView, at: number, value: Int64): number {
   return writeDigits(view, writeInteger(view, at, billions), (value - billions * BILLION) | 0, 9);
 }
 
+/** For a value below a billion. */
 function countDigits(value: number): number {
-  let count = 1;
-  for (let limit = 10; value >= limit; limit *= 10) count++;
-  return count;
+  if (value < 1e4) return value < 100 ? 1 + +(value >= 10) : 3 + +(value >= 1e3);
+  return value < 1e6 ? 5 + +(value >= 1e5) : 7 + +(value >= 1e7) + +(value >= 1e8);
 }
 
 function writeDigits(view: DataView, at: number, value: number, count: number): number {
   let rest = value;
-  for (let i = at + count - 1; i >= at; i--) {
-    const higher = (rest / 10) | 0;
-    view.setUint8(i, ZERO + rest - higher * 10);
+  // Each division waits for the one before, so taking two digits at a time halves the wait.
+  for (let i = at + count - 2; i >= at; i -= 2) {
+    const higher = (rest / 100) | 0;
+    const pair = (rest - Math.imul(higher, 100)) | 0;
+    const tens = Math.imul(pair, 103) >> 10;
+    view.setUint16(i, (ZERO + tens) | ((ZERO + pair - tens * 10) << 8), true);
     rest = higher;
   }
+  if ((count & 1) === 1) view.setUint8(at, ZERO + rest);
   return at + count;
 }
 

@@ -63,6 +63,8 @@ const lset = command({
     if (list === undefined) throw NO_SUCH_KEY;
     const { length } = list;
     const index = fromHead(args.integer(2), length);
+    // As in Redis, the encoding makes way for the element even if the index is wrong.
+    list.expect(1, args.at(3).length);
     if (index < 0 || index >= length) throw INDEX_OUT_OF_RANGE;
     list.set(index, args.at(3));
     db.changed(key, 'lset');

@@ -66,6 +66,8 @@ const linsert = command({
     const key = args.at(1);
     const list = db.findForWrite(listType, key);
     if (list === undefined) return reply.integer(0);
+    // As in Redis, the encoding makes way for the element even if there is no pivot.
+    list.expect(1, args.at(4).length);
     let pivot = -1;
     list.search(args.at(3), End.Head, ALL, (index) => {
       pivot = index;

@@ -106,7 +106,10 @@ export class RequestRunner {
     const last = lastKey < 0 ? wordCount + lastKey : Math.min(lastKey, wordCount - 1);
     for (let key = command.firstKey; key <= last && hints.count < KeyHints.CAPACITY; key += command.keyStep) {
       const hasMember = memberAt !== 0 && memberAt < wordCount;
-      hints.keyHashes[hints.count] = this.hashWord(firstSpan + key * Span.Words);
+      const keyHash = this.hashWord(firstSpan + key * Span.Words);
+      // A queue or a counter gets long runs of one key, which is fetched once.
+      if (!hasMember && hints.count > 0 && hints.keyHashes[hints.count - 1] === keyHash) continue;
+      hints.keyHashes[hints.count] = keyHash;
       hints.memberHashes[hints.count++] = hasMember ? this.hashWord(firstSpan + memberAt * Span.Words) : 0;
     }
   }

@@ -1,8 +1,15 @@
+import type { Reply } from '../../../support/standalone.ts';
 import { type Hints, hasToken, oneOf, wordsAfter } from '../hints.ts';
-import { sampleOf, scans, shapeOnly, sorted, textOf, unordered } from '../normalise.ts';
+import { mapItems, sampleOf, scans, shapeOnly, sorted, textOf, unordered } from '../normalise.ts';
 import { expiryArguments, givesDeadline, givesTimeLeft, takesDurationAfterKey } from '../time.ts';
 
 const database = oneOf(0, 0, 0, 1, 1, 2, -1);
+
+function upToZeroByte(item: Reply): Reply {
+  return 'bytes' in item && item.bytes.includes(0)
+    ? { ...item, bytes: item.bytes.subarray(0, item.bytes.indexOf(0)) }
+    : item;
+}
 
 export default {
   arguments: {
@@ -17,6 +24,8 @@ export default {
     'migrate wait waitaof': { weight: 0 },
     'select swapdb flushdb': { weight: 0.1 },
     'del unlink move dbsize restore': { weight: 0.5 },
+    // Redis lets such a deadline overflow.
+    restore: { skip: (words) => Number(words[2]) > 2 ** 62 },
     'expire pexpire': takesDurationAfterKey,
     ttl: givesTimeLeft(1),
     pttl: givesTimeLeft(1000),
@@ -37,7 +46,9 @@ export default {
       before: (words) => [['TYPE', words[1] ?? '']],
       // Redis converts a sorted set to its large encoding to sort it. This rebuilds one, and fails on other types.
       after: ([, key = '']) => [['ZRANGESTORE', key, key, '0', '-1']],
-      normalise(reply, words, [type]) {
+      normalise(whole, words, [type]) {
+        // Redis's ALPHA compares only as far as a zero byte.
+        const reply = hasToken(words, 'ALPHA') ? mapItems(whole, upToZeroByte) : whole;
         const isUnsorted = wordsAfter(words, 'BY').some((pattern) => !/^[^\0]*\*/.test(pattern));
         if (!isUnsorted || textOf(type!) !== 'set') return reply;
         return hasToken(words, 'LIMIT') && 'items' in reply ? { type: reply.type, items: [] } : sorted(reply);
