@@ -1,7 +1,7 @@
 import type { Slice } from '@cinnabar/bytes';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from '../../database.ts';
-import { setStamp, stampOf, Type } from '../../entry.ts';
+import { Type } from '../../entry.ts';
 import type { Keyspace } from '../../keyspace.ts';
 import type { ValueRef } from '../../value.ts';
 import { FieldTimers } from './field-timers.ts';
@@ -42,7 +42,8 @@ export class FieldExpiry {
 
   /** Removes those of `fields` that are overdue, and the key too if none is left. Returns whether the key remains. */
   expireNamed(db: Database, key: Slice, hash: HashValue, fields: readonly Slice[]): boolean {
-    this.prepareToChange(db, key, hash);
+    // A read has not made the lookup for writing by which a snapshot hears of a change.
+    db.keys.walk?.secure(hash.ref.entry);
     const overdue = fields.filter((field) => hash.isOverdue(field) && hash.delete(field));
     return overdue.length === 0 || this.announce(db, key, hash, overdue, overdue.length);
   }
@@ -52,7 +53,7 @@ export class FieldExpiry {
     const { effects, fieldEvent } = this.keyspace;
     const overdue: Slice[] = [];
     const sizeBefore = hash.size;
-    this.prepareToChange(db, key, hash);
+    db.keys.walk?.secure(hash.ref.entry);
     hash.deleteOverdue(limit, (field) => (effects.isActive || fieldEvent.isHeard) && overdue.push(field.clone()));
     return this.announce(db, key, hash, overdue, sizeBefore - hash.size);
   }
@@ -68,13 +69,6 @@ export class FieldExpiry {
     this.expireAny(db, key, hash, FIELDS_A_TURN);
     this.unreadCount += this.expiredCount - countBefore;
     effects.endUnit();
-  }
-
-  /** A snapshot must hear of a change through a lookup for writing. This one does not count as a use of the key. */
-  private prepareToChange(db: Database, key: Slice, { ref: { arena, entry } }: HashValue): void {
-    const stamp = stampOf(arena, entry);
-    db.write(key);
-    setStamp(arena, entry, stamp);
   }
 
   private announce(db: Database, key: Slice, hash: HashValue, fields: readonly Slice[], count: number): boolean {
