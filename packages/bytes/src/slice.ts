@@ -11,6 +11,9 @@ const LONGEST_LOOP_COMPARISON = 256;
 
 const NO_BYTES: DataView = new DataView(new ArrayBuffer(0));
 
+/** Scratch: an array of each short length. */
+const BYTE_CODES = Array.from({ length: 65 }, (_, length) => Array.from({ length }, () => 0));
+
 /** A reusable window on someone else's bytes. Whoever hands one out says how long it stays good; `clone` to keep it. */
 export class Slice {
   view = NO_BYTES;
@@ -65,8 +68,16 @@ export class Slice {
 
   /** By default one character a byte, which loses nothing. */
   toString(encoding: BufferEncoding = 'latin1'): string {
+    if (encoding === 'latin1' && this.length < BYTE_CODES.length) return shortText(this.view, this.start, this.length);
     return this.asBuffer().toString(encoding);
   }
+}
+
+/** Several times quicker than making a Buffer and calling into Node, which matters to scripts. */
+function shortText(view: DataView, start: number, length: number): string {
+  const codes = BYTE_CODES[length]!;
+  for (let i = 0; i < length; i++) codes[i] = view.getUint8(start + i);
+  return String.fromCharCode.apply(undefined, codes);
 }
 
 export function viewOf(bytes: Uint8Array): DataView {

@@ -8,8 +8,23 @@ export const ANY_DATABASE = -1;
 const MULTI = '*1\r\n$5\r\nMULTI\r\n';
 const EXEC = '*1\r\n$4\r\nEXEC\r\n';
 
+/** Who an effect is for, as a set of bits. The numbers are those of `redis.set_repl`. */
+export const enum Audience {
+  Nobody,
+  Log,
+  Replicas,
+  All,
+}
+
+/** Where in the writer an effect stands that is not for everyone. */
+interface NarrowEffect {
+  start: number;
+  end: number;
+  readonly audience: Audience;
+}
+
 export interface EffectConsumer {
-  /** It also gets published messages, which replicas pass to their subscribers but a log has no use for. */
+  /** It feeds replicas, which pass published messages to their subscribers. Any other consumer is a log. */
   readonly wantsMessages?: boolean;
   /** Whole units, in order, before any reply that depends on them is sent. The bytes are good until this returns. */
   consume(effects: Buffer): void;
@@ -26,8 +41,7 @@ export class EffectStream {
   changeCount = 0;
   private consumers: EffectConsumer[] = [];
   private carriesMessages = false;
-  /** Where each message in the writer starts and ends. */
-  private messageBounds: number[] = [];
+  private narrowEffects: NarrowEffect[] = [];
   private readonly writer: RespWriter;
   private readonly pool: BlockPool;
   private selectedDatabase = ANY_DATABASE;
@@ -67,24 +81,23 @@ export class EffectStream {
     this.selectedDatabase = ANY_DATABASE;
   }
 
-  add(database: number, words: readonly Word[]): void {
-    if (!this.isActive) return;
-    this.beginEffect(database);
+  add(database: number, words: readonly Word[], audience = Audience.All): void {
+    if (!this.isActive || audience === Audience.Nobody) return;
+    const start = this.beginEffect(database);
     this.writer.command(words);
+    if (audience !== Audience.All) this.narrowEffects.push({ start, end: this.writer.length, audience });
   }
 
-  addRequest(database: number, args: Arguments): void {
-    if (!this.isActive) return;
-    this.beginEffect(database);
+  addRequest(database: number, args: Arguments, audience = Audience.All): void {
+    if (!this.isActive || audience === Audience.Nobody) return;
+    const start = this.beginEffect(database);
     this.writer.raw(args.view, args.frameStart, args.frameEnd - args.frameStart);
+    if (audience !== Audience.All) this.narrowEffects.push({ start, end: this.writer.length, audience });
   }
 
   /** Adds a PUBLISH, for the consumers that want messages. */
-  addMessage(args: Arguments): void {
-    if (!this.carriesMessages) return;
-    const start = this.writer.length;
-    this.addRequest(ANY_DATABASE, args);
-    this.messageBounds.push(start, this.writer.length);
+  addMessage(args: Arguments, audience: Audience): void {
+    if (this.carriesMessages) this.addRequest(ANY_DATABASE, args, audience & Audience.Replicas);
   }
 
   endUnit(): void {
@@ -92,11 +105,7 @@ export class EffectStream {
     if (this.unitEffects > 1) {
       this.writer.insertText(this.unitStart, MULTI);
       this.writer.rawText(EXEC);
-      const bounds = this.messageBounds;
-      for (let i = bounds.length - 2; i >= 0 && bounds[i]! >= this.unitStart; i -= 2) {
-        bounds[i]! += MULTI.length;
-        bounds[i + 1]! += MULTI.length;
-      }
+      this.shiftNarrowEffects(this.unitStart, MULTI.length);
     }
     this.unitEffects = 0;
     this.unitStart = this.writer.length;
@@ -111,9 +120,9 @@ export class EffectStream {
     this.unitStart = 0;
     if (openBytes > 0) writer.raw(block.view, unitStart, openBytes);
     const effects = block.bytes.subarray(0, unitStart);
-    const bounds = this.takeMessageBounds(unitStart);
+    const narrow = this.takeNarrowEffects(unitStart);
     for (const consumer of this.consumers) {
-      const wanted = bounds.length === 0 || consumer.wantsMessages ? effects : without(effects, bounds);
+      const wanted = narrow.length === 0 ? effects : partFor(consumer, effects, narrow);
       if (wanted.length > 0) consumer.consume(wanted);
     }
     this.pool.give(block);
@@ -125,27 +134,37 @@ export class EffectStream {
     this.carriesMessages = consumers.some((consumer) => consumer.wantsMessages);
   }
 
-  /** Returns the bounds up to `end`, and makes the rest count from there. */
-  private takeMessageBounds(end: number): readonly number[] {
-    const bounds = this.messageBounds;
-    if (bounds.length === 0) return bounds;
-    let count = bounds.length;
-    while (count > 0 && bounds[count - 2]! >= end) count -= 2;
-    this.messageBounds = bounds.splice(count).map((bound) => bound - end);
-    return bounds;
+  /** Returns those that stand before `end`, and makes the rest count from there. */
+  private takeNarrowEffects(end: number): readonly NarrowEffect[] {
+    const all = this.narrowEffects;
+    if (all.length === 0) return all;
+    this.narrowEffects = all.splice(all.findLastIndex(({ start }) => start < end) + 1);
+    this.shiftNarrowEffects(end, -end);
+    return all;
   }
 
-  private beginEffect(database: number): void {
+  private shiftNarrowEffects(from: number, bytes: number): void {
+    const all = this.narrowEffects;
+    for (let i = all.length - 1; i >= 0 && all[i]!.start >= from; i--) {
+      all[i]!.start += bytes;
+      all[i]!.end += bytes;
+    }
+  }
+
+  /** Returns where the effect will start. */
+  private beginEffect(database: number): number {
     this.unitEffects++;
-    if (database === this.selectedDatabase || database === ANY_DATABASE) return;
-    this.selectedDatabase = database;
-    this.writer.command(['SELECT', database]);
+    if (database !== this.selectedDatabase && database !== ANY_DATABASE) {
+      this.selectedDatabase = database;
+      this.writer.command(['SELECT', database]);
+    }
+    return this.writer.length;
   }
 }
 
-/** `bytes` less the ranges that `bounds` gives in pairs. */
-function without(bytes: Buffer, bounds: readonly number[]): Buffer {
-  const kept: Buffer[] = [];
-  for (let i = 0; i <= bounds.length; i += 2) kept.push(bytes.subarray(bounds[i - 1], bounds[i]));
-  return Buffer.concat(kept);
+function partFor({ wantsMessages }: EffectConsumer, effects: Buffer, narrow: readonly NarrowEffect[]): Buffer {
+  const omitted = narrow.filter(({ audience }) => audience !== (wantsMessages ? Audience.Replicas : Audience.Log));
+  if (omitted.length === 0) return effects;
+  const before = omitted.map(({ start }, i) => effects.subarray(omitted[i - 1]?.end ?? 0, start));
+  return Buffer.concat([...before, effects.subarray(omitted.at(-1)!.end)]);
 }

@@ -15,7 +15,7 @@ export { CommandQueue } from './dispatch/command-queue.ts';
 export { Blocked, type Ending, Suspended, type Wait, type Waiter } from './dispatch/endings.ts';
 export { GatePlace, HANDLED, POSTPONED, type Verdict } from './dispatch/gates.ts';
 export { checkTimeout } from './dispatch/timeouts.ts';
-export { ANY_DATABASE, type EffectConsumer } from './effects.ts';
+export { ANY_DATABASE, Audience, type EffectConsumer } from './effects.ts';
 export * from './errors.ts';
 export { Hook } from './hook.ts';
 export { type Fields, humanBytes } from './info.ts';

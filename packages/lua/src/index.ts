@@ -1,10 +1,10 @@
 export { LuaError, ScriptError } from './errors.ts';
-export { type Arguments, anyAt } from './library/arguments.ts';
+export type { Arguments } from './library/arguments.ts';
 export { displayText, protectedCall } from './library/base.ts';
 export type { Library } from './library/natives.ts';
 export { Lua } from './lua.ts';
+export { MemoryGuard } from './memory.ts';
 export { toLong, toNumber, toText } from './numbers.ts';
-export type { Site } from './site.ts';
 export { hashString, LuaTable } from './table.ts';
 export { Thread } from './thread.ts';
 export { first, type LuaFunction, type LuaValue, NO_VALUES, type Outcome, type Results, upToNul } from './values.ts';

@@ -11,11 +11,9 @@ import { stringLibrary } from './library/string.ts';
 import { structLibrary } from './library/struct.ts';
 import { tableLibrary } from './library/table.ts';
 import { type Host, Runtime } from './runtime.ts';
-import { LuaTable } from './table.ts';
+import type { LuaTable } from './table.ts';
 import type { Thread } from './thread.ts';
 import type { LuaFunction, LuaValue, Outcome } from './values.ts';
-
-const DEFAULT_MEMORY_LIMIT = 2 ** 30;
 
 /** A Lua state with its libraries. */
 export class Lua {
@@ -24,7 +22,7 @@ export class Lua {
   readonly #cjson: Cjson;
 
   /** `memoryLimit` is how many bytes one run may add to the heap. */
-  constructor(host: Host, memoryLimit = DEFAULT_MEMORY_LIMIT) {
+  constructor(host: Host, memoryLimit?: number) {
     const runtime = new Runtime(host, memoryLimit);
     this.runtime = runtime;
     this.#cjson = new Cjson(runtime);
@@ -52,12 +50,11 @@ export class Lua {
     return suspending(this.runtime, fn);
   }
 
-  /** A read-only table of globals: the standard ones and `additions`. `onMissing` is its `__index`. */
-  createGlobals(additions: Library, onMissing?: LuaFunction): LuaTable {
+  /** The standard globals and `additions`. The caller must freeze the table, since compiled code counts on that. */
+  createGlobals(additions: Library): LuaTable {
     const globals = this.library({ ...this.#standard, ...additions });
     globals.set('_G', globals);
-    globals.metatable = LuaTable.of({ __index: onMissing });
-    return globals.freeze();
+    return globals;
   }
 
   /** Compiles against `runtime.globals`. Throws a `LuaError` if the source is faulty. */

@@ -9,6 +9,7 @@ import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { LuaError, NO_MEMORY_MESSAGE } from './errors.ts';
 
+const DEFAULT_GROWTH_LIMIT = 2 ** 30;
 const BYTES_BETWEEN_CHECKS = 8 * 2 ** 20;
 /** A script that holds nearly all it may would otherwise force a full collection at every check. */
 const SHARE_AFTER_COLLECTION = 0.8;
@@ -24,7 +25,7 @@ export class MemoryGuard {
   /** The size of the heap at this run's first check; 0 until then. */
   #baseline = 0;
 
-  constructor(growthLimit: number) {
+  constructor(growthLimit = DEFAULT_GROWTH_LIMIT) {
     this.#growthLimit = growthLimit;
   }
 

@@ -28,7 +28,10 @@ const enum Signal {
   Deepen,
   /** The same, once the depth has been found acceptable. */
   Continue,
+  /** The host asked for it, between two operations. */
   Pause,
+  /** A native function is waiting for the host. */
+  Await,
   Yield,
   /** To raise an error that names the position of a caller. */
   Blame,
@@ -67,7 +70,7 @@ export class Runtime {
   #blame = { message: '', level: 0 };
   #nestedCoroutines = 0;
 
-  constructor(host: Host, memoryLimit: number) {
+  constructor(host: Host, memoryLimit?: number) {
     this.#host = host;
     this.memory = new MemoryGuard(memoryLimit);
   }
@@ -124,7 +127,7 @@ export class Runtime {
 
   /** For a native function to return: hands control back to the host. */
   pause(): null {
-    this.#signal = Signal.Pause;
+    this.#signal = Signal.Await;
     return null;
   }
 
@@ -230,7 +233,8 @@ export class Runtime {
   #errorAfterUnwinding(thread: Thread): LuaError | undefined {
     switch (this.#signal) {
       case Signal.Deepen:
-        this.#signal = Signal.Continue;
+      case Signal.Pause:
+        if (this.#signal === Signal.Deepen) this.#signal = Signal.Continue;
         return thread.depth > MAX_CALL_DEPTH ? new ScriptError('stack overflow').placeAt(this.site) : undefined;
       case Signal.Yield:
         return thread.canYield ? undefined : cannotYield().placeAt(this.site);

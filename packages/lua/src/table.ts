@@ -187,6 +187,10 @@ export class LuaTable implements LuaObject {
     return position <= capacity ? this.items[position - 1] : this.nodes[(position - capacity - 1) * NODE_SIZE + VALUE];
   }
 
+  *entries(): Generator<[key: LuaValue, value: LuaValue]> {
+    for (let at = this.advance(0); at !== 0; at = this.advance(at)) yield [this.keyAt(at), this.valueAt(at)];
+  }
+
   /** Undefined if the table has never had the key. */
   positionOf(key: NonNullable<LuaValue>): number | undefined {
     if (isArrayKey(key) && key <= this.capacity) return key;
@@ -227,10 +231,7 @@ export class LuaTable implements LuaObject {
     if (this.isFrozen) return this;
     this.isFrozen = true;
     this.metatable?.freeze();
-    for (let at = this.advance(0); at !== 0; at = this.advance(at)) {
-      const value = this.valueAt(at);
-      if (value instanceof LuaTable) value.freeze();
-    }
+    for (const [, value] of this.entries()) if (value instanceof LuaTable) value.freeze();
     return this;
   }
 

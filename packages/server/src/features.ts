@@ -1,7 +1,9 @@
 import { dataFeatures } from '@cinnabar/commands';
-import { type Feature, introspectionFeature, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
+import { Config } from '@cinnabar/config';
+import { type Feature, introspectionFeature, Kernel, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
 import { clientEvictionFeature, evictionFeature, keyspaceFeature } from '@cinnabar/keyspace';
 import { persistenceFeature } from '@cinnabar/persistence';
+import { scriptingFeature } from '@cinnabar/scripting';
 
 /** What redis-server is made of. A feature comes after those whose services it uses. */
 export const serverFeatures: readonly Feature[] = [
@@ -14,4 +16,13 @@ export const serverFeatures: readonly Feature[] = [
   clientEvictionFeature,
   ...dataFeatures,
   persistenceFeature,
+  scriptingFeature(createScratchServer),
 ];
+
+/** An empty server with default settings, on which the Lua debugger tries a script out. */
+function createScratchServer({ config: model, clock }: Kernel): Kernel {
+  const config = new Config(model.parameters);
+  const databases = model.find('databases')!;
+  void config.set(databases, model.get(databases));
+  return new Kernel({ config, features: serverFeatures, clock });
+}

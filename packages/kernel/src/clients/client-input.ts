@@ -1,4 +1,4 @@
-import { Block, copyBytes, type Slice } from '@cinnabar/bytes';
+import { Block, bufferOn, copyBytes, type Slice } from '@cinnabar/bytes';
 import type { Receiver } from '@cinnabar/net';
 import type { Kernel } from '../kernel.ts';
 import type { Client } from './client.ts';
@@ -26,6 +26,7 @@ export class ClientInput implements Receiver {
   /** The turn will call `continue`. */
   private isDue = false;
   private isReadingPaused = false;
+  private diversion: ((bytes: Buffer | undefined) => void) | undefined;
 
   constructor(client: Client) {
     this.client = client;
@@ -44,6 +45,7 @@ export class ClientInput implements Receiver {
     const { client, kernel } = this;
     if (!client.isOpen) return;
     this.count(length);
+    if (this.diversion !== undefined) return this.diversion(bufferOn(view, 0, length));
     try {
       if (length <= MOST_GATHERED_BYTES) {
         this.keep(view, 0, length);
@@ -54,8 +56,15 @@ export class ClientInput implements Receiver {
     }
   }
 
+  /** Hands what arrives from now on to `receive`, which must copy it, and then undefined when no more will. */
+  divert(receive: (bytes: Buffer | undefined) => void): void {
+    this.diversion = receive;
+    if (this.hasEnded) receive(undefined);
+  }
+
   inputEnded(): void {
     this.hasEnded = true;
+    this.diversion?.(undefined);
     this.kernel.guard(() => {
       this.closeIfDrained();
       this.kernel.dispatcher.settle();
@@ -63,6 +72,7 @@ export class ClientInput implements Receiver {
   }
 
   closed(): void {
+    this.diversion?.(undefined);
     this.kernel.guard(() => {
       // A client that did not wait for its reply has still made its request.
       this.kernel.turn.catchUp();

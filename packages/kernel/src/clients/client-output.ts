@@ -102,7 +102,8 @@ export class ClientOutput {
     if (held !== undefined) this.writer.raw(held.block.view, 0, held.length);
   }
 
-  private send(): void {
+  /** Sends at once. Only for output that depends on no effect, such as the debugger's. */
+  send(): void {
     const { writer, kernel } = this;
     const { connection } = this.client;
     const { length } = writer;

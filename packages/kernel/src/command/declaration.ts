@@ -3,6 +3,7 @@ import type { Arguments } from '../dispatch/arguments.ts';
 import type { Call, SelectedDatabase } from '../dispatch/call.ts';
 import type { Ending } from '../dispatch/endings.ts';
 import type { ReplyError } from '../errors.ts';
+import type { Kernel } from '../kernel.ts';
 import type { KeySpec, KeyUse } from './key-spec.ts';
 
 /** Redis's command flags, in the order in which COMMAND lists them. */
@@ -105,6 +106,8 @@ export interface CommandDeclaration<Db extends SelectedDatabase = SelectedDataba
   readonly keys?: readonly KeySpec[];
   /** For keys, or flags, that depend on the arguments in a way that `keys` cannot say. */
   findKeys?(args: Arguments): KeyUse[] | undefined;
+  /** For a script that declares what it does: the flags that replace `write`, `denyoom`, `stale` and `may_replicate`. */
+  flagsFor?(kernel: Kernel, args: Arguments): readonly Flag[] | undefined;
   /** Which arguments name channels that the user must be allowed: the first, all, or all as patterns. */
   readonly channels?: 'first' | 'all' | 'patterns';
   /** The places of passwords among the arguments, which may be malformed. See secrets.ts. */

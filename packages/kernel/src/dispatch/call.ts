@@ -2,10 +2,13 @@ import type { Reply, Word } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
 import type { Command } from '../command/command.ts';
 import type { Flag } from '../command/declaration.ts';
+import { Audience } from '../effects.ts';
 import type { ReplyError } from '../errors.ts';
 import type { Kernel } from '../kernel.ts';
 import { Arguments } from './arguments.ts';
 import type { CommandQueue, Request } from './command-queue.ts';
+
+const DECLARABLE_FLAGS: readonly Flag[] = ['write', 'denyoom', 'stale', 'may_replicate'];
 
 /** The keys that a batch of requests is about to use, as hashes. */
 export class KeyHints {
@@ -41,6 +44,12 @@ export class Call<Db extends SelectedDatabase = SelectedDatabase> {
   error: ReplyError | undefined;
   /** The handler has said what enters the effect stream, so the request itself does not. */
   hasStatedEffects = false;
+  /** The gates, a bit each, that may not refuse this frame's commands: a script that has written must be able to finish. */
+  waivedGates = 0;
+  /** Who gets the effects of this frame's commands, which a script may narrow. */
+  audience = Audience.All;
+  /** Whether, in a cluster, this script's commands may use keys of several slots. */
+  mayCrossSlots = false;
   private child: Call | undefined;
 
   constructor(kernel: Kernel, client: Client, reply: Reply, parent?: Call) {
@@ -65,12 +74,23 @@ export class Call<Db extends SelectedDatabase = SelectedDatabase> {
 
   /** Whether the command has the flag, or for EXEC whether any of the queued ones has. */
   anyHas(flag: Flag): boolean {
-    return this.command.has(flag) || (this.queue?.some((command) => command.has(flag)) ?? false);
+    if (this.has(flag, this)) return true;
+    for (const request of this.queue ?? []) if (this.has(flag, request)) return true;
+    return false;
   }
 
   /** Whether the command has the flag, and for EXEC all of the queued ones have too. */
   allHave(flag: Flag): boolean {
-    return this.command.has(flag) && !this.queue?.some((command) => !command.has(flag));
+    if (!this.has(flag, this)) return false;
+    for (const request of this.queue ?? []) if (!this.has(flag, request)) return false;
+    return true;
+  }
+
+  private has(flag: Flag, { command, args }: Request): boolean {
+    const { flagsFor } = command.declaration;
+    const declared =
+      flagsFor !== undefined && DECLARABLE_FLAGS.includes(flag) ? flagsFor(this.kernel, args) : undefined;
+    return declared === undefined ? command.has(flag) : declared.includes(flag);
   }
 
   private get queue(): CommandQueue | undefined {
@@ -95,14 +115,14 @@ export class Call<Db extends SelectedDatabase = SelectedDatabase> {
   propagateAll(words: readonly Word[]): void {
     if (!this.isPropagating) return;
     this.hasStatedEffects = true;
-    if (words.length > 0) this.kernel.effects.add(this.db.index, words);
+    if (words.length > 0) this.kernel.effects.add(this.db.index, words, this.audience);
   }
 
   /** Puts the request in the effect stream even though it changed no key. */
   propagateRequest(): void {
     if (!this.isPropagating) return;
     this.hasStatedEffects = true;
-    this.kernel.effects.addRequest(this.db.index, this.args);
+    this.kernel.effects.addRequest(this.db.index, this.args, this.audience);
   }
 
   /** The frame for the commands that this one runs. Set its `args`, then pass it to `dispatcher.dispatchNested`. */

@@ -57,11 +57,6 @@ export class CommandQueue {
     return this.commands[index]!;
   }
 
-  some(test: (command: Command) => boolean): boolean {
-    for (let index = 0; index < this.length; index++) if (test(this.commandAt(index))) return true;
-    return false;
-  }
-
   /** Points `args` at a request and returns the place of the next. The first one's place is 0. */
   read(place: number, args: Arguments): number {
     const { spans } = this;

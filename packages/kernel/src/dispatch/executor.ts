@@ -105,7 +105,7 @@ export class Executor {
     if (effects.isActive) {
       if (call.hasStatedEffects) call.hasStatedEffects = false;
       else if (command.isWrite && effects.changeCount !== changeCountBefore)
-        effects.addRequest(call.db.index, call.args);
+        effects.addRequest(call.db.index, call.args, call.audience);
     }
     if (gates.maskFor(call) !== 0) gates.after(call);
   }

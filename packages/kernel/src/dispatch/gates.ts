@@ -74,7 +74,7 @@ export class Gates extends GateSwitches {
   }
 
   before(call: Call): Verdict {
-    for (let mask = this.maskFor(call); mask !== 0; mask &= mask - 1) {
+    for (let mask = this.maskFor(call) & ~call.waivedGates; mask !== 0; mask &= mask - 1) {
       const verdict = this.gates[lowestPlace(mask)]!.before(call);
       if (verdict !== undefined) return verdict;
     }

@@ -59,14 +59,14 @@ function subscriptionCommands(kind: Kind): CommandDeclaration[] {
   return [subscribe, unsubscribe];
 }
 
-function runPublish({ kernel, args, reply }: Call, isToShard: boolean): void {
+function runPublish({ kernel, args, reply, audience }: Call, isToShard: boolean): void {
   const pubSub = kernel.get(PubSub);
   const channel = args.at(1);
   const message = args.at(2);
   const count = isToShard ? pubSub.publishToShard(channel, message) : pubSub.publish(channel, message);
   pubSub.published.emit(channel, message, isToShard);
   // A cluster's bus reaches replicas already.
-  if (kernel.mode !== 'cluster') kernel.effects.addMessage(args);
+  if (kernel.mode !== 'cluster') kernel.effects.addMessage(args, audience);
   reply.integer(count);
 }
 

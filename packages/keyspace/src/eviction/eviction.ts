@@ -52,9 +52,12 @@ export class Eviction {
     return kernel.role === 'master' || !kernel.config.get(replicaIgnoreMaxmemory);
   }
 
-  /** Nothing is evicted inside EXEC or a script, which are judged as a whole before they start. */
+  /** Nothing is evicted inside EXEC or a script. A script that declares nothing is refused at its first command to grow. */
   private admit(call: Call): Verdict {
     const { kernel } = this;
+    if (call.origin === 'script') {
+      return this.isOutOfMemory && call.command.has('denyoom') && !call.client.isReplaying ? OUT_OF_MEMORY : undefined;
+    }
     if (call.parent !== undefined || kernel.dispatcher.suspension !== undefined) return undefined;
     if (call.client.isReplaying && kernel.role === 'master') return undefined;
     this.isOutOfMemory = this.isOverLimit && !this.makeRoom();

@@ -33,6 +33,9 @@ const WAYS_TO_METAMETHODS = ['setmetatable', '_G', 'load', 'loadstring'];
 const RUNTIME_LABEL_SIZE = 60;
 const COMPILE_LABEL_SIZE = 80;
 
+/** About the memory that compiling takes. */
+const BYTES_PER_SOURCE_BYTE = 8;
+
 /** All that generated code can reach, besides the runtime, its constants and its sites. */
 const SUPPORT = {
   LuaTable,
@@ -75,6 +78,7 @@ const SUPPORT = {
 
 /** Throws a `LuaError` with Lua's message if the source does not compile. */
 export function compile(runtime: Runtime, source: string, name: string, options: CompileOptions): LuaFunction {
+  runtime.memory.reserve(source.length * BYTES_PER_SOURCE_BYTE);
   let resumers: Record<number, Resumer> | undefined;
   const chunk: Chunk = {
     runtime,

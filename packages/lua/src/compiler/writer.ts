@@ -108,7 +108,7 @@ export class Writer {
   /** A `Resumer`. */
   resumableForm(context: string[]): string {
     const parameters = ['at', 'x', ...context, ...this.#registers(0, this.#registerCount)];
-    const body = this.#withLadder(`for(;;)switch(at){${this.#resumable}}`, context);
+    const body = this.#withLadder(`for(;;)switch(at){default:${this.#resumable}}`, context);
     return `function(${parameters}){var F,d=rt.room-1;${body}}`;
   }
 

@@ -30,10 +30,9 @@ import {
   tableAt,
 } from './arguments.ts';
 import { type Library, suspending } from './natives.ts';
+import { TextBuilder } from './text-builder.ts';
 
 const COLLECTOR_OPTIONS = ['stop', 'restart', 'collect', 'count', 'step', 'setpause', 'setstepmul'] as const;
-/** About what compiling takes for each byte of source. */
-const COMPILE_BYTES_PER_BYTE = 50;
 const MAX_UNSIGNED_LONG = 2n ** 64n - 1n;
 
 /** What `tostring` gives for a value that has no `__tostring`. */
@@ -97,7 +96,6 @@ function nextItem(...args: Arguments): Results {
 }
 
 function loadSource(runtime: Runtime, source: string, name: string): Results {
-  runtime.memory.reserve(source.length * COMPILE_BYTES_PER_BYTE);
   runtime.fuel -= 1000 + source.length;
   try {
     return compile(runtime, source, name, { changingGlobals: undefined, isExposed: true, isStepped: false });
@@ -107,16 +105,15 @@ function loadSource(runtime: Runtime, source: string, name: string): Results {
 }
 
 function* loadPieces(runtime: Runtime, reader: LuaFunction, name: string): Steps {
-  let source = '';
+  const source = new TextBuilder(runtime.memory);
   for (;;) {
     const outcome = protectedCall(runtime, reader, NO_VALUES, ({ value }) => [false, value]);
     const [isRead, piece] = (outcome === null ? yield : outcome) as Arguments;
     if (!isRead) return [undefined, piece];
-    if (piece === undefined || piece === '') return loadSource(runtime, source, name);
+    if (piece === undefined || piece === '') return loadSource(runtime, source.finish(), name);
     const text = toText(piece);
     if (text === undefined) throw new ScriptError('reader function must return a string');
-    runtime.memory.reserve(text.length + COMPILE_BYTES_PER_BYTE);
-    source += text;
+    source.add(text);
   }
 }
 

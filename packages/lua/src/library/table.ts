@@ -14,10 +14,6 @@ const LOWEST_INSERT_POSITION = -(2 ** 20);
 
 type Entry = readonly [LuaValue, LuaValue];
 
-function* entriesOf(table: LuaTable): Generator<Entry> {
-  for (let at = table.advance(0); at !== 0; at = table.advance(at)) yield [table.keyAt(at), table.valueAt(at)];
-}
-
 function* itemsOf(table: LuaTable): Generator<Entry> {
   for (let index = 1, length = table.length(); index <= length; index++) yield [index, table.get(index)];
 }
@@ -33,7 +29,7 @@ function* visit(runtime: Runtime, entries: Iterable<Entry>, visitor: LuaFunction
 }
 
 export function tableLibrary(runtime: Runtime): Library {
-  const forEach = (entries: typeof entriesOf) =>
+  const forEach = (entries: typeof itemsOf) =>
     suspending(runtime, (...args) => runtime.runSteps(visit(runtime, entries(tableAt(args, 0)), functionAt(args, 1))));
 
   return {
@@ -54,12 +50,12 @@ export function tableLibrary(runtime: Runtime): Library {
       }
       return result.finish();
     },
-    foreach: forEach(entriesOf),
+    foreach: forEach((table) => table.entries()),
     foreachi: forEach(itemsOf),
     getn: (...args) => tableAt(args, 0).length(),
     maxn(...args) {
       let highest = 0;
-      for (const [key] of entriesOf(tableAt(args, 0))) if (typeof key === 'number' && key > highest) highest = key;
+      for (const [key] of tableAt(args, 0).entries()) if (typeof key === 'number' && key > highest) highest = key;
       return highest;
     },
     insert(...args) {

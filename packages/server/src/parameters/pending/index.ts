@@ -4,12 +4,12 @@
  */
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
+import { moduleParameters } from './modules.ts';
 import { replicationParameters } from './replication.ts';
-import { scriptingParameters } from './scripting.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
 
   ...replicationParameters,
-  ...scriptingParameters,
+  ...moduleParameters,
 ];

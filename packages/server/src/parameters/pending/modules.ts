@@ -1,4 +1,4 @@
-/** Lua scripts, and modules. */
+/** Modules. */
 import { parameter } from '@cinnabar/config';
 import { defaultOnly } from '../default-only.ts';
 
@@ -14,12 +14,4 @@ const loadmodule = parameter.custom<readonly string[][]>({
   rewrite: (lines) => [...lines],
 });
 
-export const scriptingParameters = [
-  defaultOnly(loadmodule),
-  parameter.integer({
-    name: 'busy-reply-threshold',
-    aliases: ['lua-time-limit'],
-    default: 5000,
-    summary: 'Milliseconds that a script may run before other clients are told BUSY.',
-  }),
-];
+export const moduleParameters = [defaultOnly(loadmodule)];

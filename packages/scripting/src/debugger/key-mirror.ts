@@ -1,0 +1,82 @@
+import { Arguments, type Call, type Client, GatePlace, type Kernel } from '@cinnabar/kernel';
+import { type LuaTable, type LuaValue, MemoryGuard } from '@cinnabar/lua';
+import type { Word } from '@cinnabar/resp';
+import { LuaReply } from '../lua-reply.ts';
+import type { Prepare } from './session.ts';
+
+/** Commands that can reach keys which their arguments do not name, besides those that name none. */
+const FAR_REACHING = new Set(['sort', 'sort_ro', 'move', 'copy']);
+
+/** Runs a command for its result, as `client`, with no gate in the way. */
+function query(client: Client, ...words: Word[]): LuaValue {
+  const { commands, dispatcher } = client.kernel;
+  const reply = new LuaReply(new MemoryGuard());
+  const call = client.call.nested('script', reply);
+  call.args = Arguments.of(words);
+  call.command = commands.find(words[0] as string)!;
+  dispatcher.executor.execute(call, call.command.run);
+  return reply.take();
+}
+
+/** Copies each key to a scratch server just before a script there first uses it. */
+export class KeyMirror {
+  /** The script's client on the scratch server. */
+  readonly client: Client;
+  private readonly original: Call;
+  private readonly reader: Client;
+  private readonly writer: Client;
+  /** A database's number, a space and a key. */
+  private readonly copied = new Set<string>();
+  private hasCopiedAll = false;
+
+  constructor(original: Call, scratch: Kernel) {
+    this.original = original;
+    this.reader = original.kernel.clients.create();
+    this.writer = scratch.clients.create();
+    this.client = scratch.clients.create();
+    query(this.client, 'select', original.db.index);
+  }
+
+  readonly prepare: Prepare = (nested, command) => {
+    if (!this.isPermitted(nested)) return false;
+    if (this.hasCopiedAll) return true;
+    const keys = command.findKeys(nested.args) ?? [];
+    const mayUseAnyKey = keys.length === 0 && command.categories.includes('keyspace');
+    if (mayUseAnyKey || FAR_REACHING.has(command.name)) this.copyAll();
+    else if (this.select(nested.db.index)) for (const { index } of keys) this.copy(nested.args.at(index).toString());
+    return true;
+  };
+
+  /** Asks the real server's ACL, since the scratch server knows no users. */
+  private isPermitted({ args, reply }: Call): boolean {
+    const { kernel } = this.original;
+    const probe = this.original.nested('script', reply);
+    probe.args = args.clone();
+    probe.waivedGates = ~(1 << GatePlace.Acl);
+    return kernel.dispatcher.admit(probe, kernel.commands.resolve(args)) === undefined;
+  }
+
+  /** False if there is no such database. */
+  private select(index: number): boolean {
+    query(this.reader, 'select', index);
+    query(this.writer, 'select', index);
+    return this.reader.db.index === index;
+  }
+
+  private copyAll(): void {
+    for (let index = 0; this.select(index); index++) {
+      for (const key of (query(this.reader, 'keys', '*') as LuaTable).items) this.copy(key as string);
+    }
+    this.hasCopiedAll = true;
+  }
+
+  private copy(key: string): void {
+    const { reader, writer, copied } = this;
+    const name = `${reader.db.index} ${key}`;
+    if (copied.has(name)) return;
+    copied.add(name);
+    const payload = query(reader, 'dump', key);
+    if (typeof payload !== 'string') return;
+    query(writer, 'restore', key, Math.max(query(reader, 'pexpiretime', key) as number, 0), payload, 'ABSTTL');
+  }
+}

@@ -1,0 +1,26 @@
+import type { Flag } from '@cinnabar/kernel';
+import type { LuaFunction } from '@cinnabar/lua';
+import { commandFlagsFor, type ScriptFlag } from './flags.ts';
+
+/** What can be run: the body of an EVAL, or a function of a library. */
+export class Script {
+  readonly kind: 'eval' | 'function';
+  /** Of an EVAL, its SHA-1. */
+  readonly name: string;
+  readonly main: LuaFunction;
+  /** Undefined for an EVAL with no `#!` line, whose commands are judged one by one as it calls them. */
+  readonly flags: readonly ScriptFlag[] | undefined;
+  readonly commandFlags: readonly Flag[] | undefined;
+
+  constructor(kind: Script['kind'], name: string, main: LuaFunction, flags: readonly ScriptFlag[] | undefined) {
+    this.kind = kind;
+    this.name = name;
+    this.main = main;
+    this.flags = flags;
+    this.commandFlags = flags && commandFlagsFor(flags);
+  }
+
+  has(flag: ScriptFlag): boolean {
+    return this.flags?.includes(flag) ?? false;
+  }
+}
