@@ -86,6 +86,10 @@ class CallWriter {
 /** A scenario that dwells on the named group, with some commands on keys of any type mixed in. */
 export function generateScenario(catalogue: Catalogue, groupName: string, draw: Draw): Words[] {
   const group = catalogue.groups.find(({ name }) => name === groupName)!;
+  if (group.hints.surround) {
+    const inner = draw.pick(catalogue.groups.filter(({ hints, commands }) => !hints.surround && commands.length > 0));
+    return group.hints.surround(generateScenario(catalogue, inner.name, draw), draw);
+  }
   const typed = catalogue.groups.filter(({ hints, commands }) => hints.keyPrefix && commands.length > 0);
   const generic = catalogue.groups.find(({ name }) => name === 'generic')!;
   const focus = group.hints.keyPrefix ? group : draw.pick(typed);

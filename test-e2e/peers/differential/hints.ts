@@ -40,6 +40,8 @@ export type Hints = {
   populate?(key: string, size: number, draw: Draw): Words[];
   /** Commands that read all of a value, by what TYPE calls it. */
   contents?: Record<string, (key: string) => Words[]>;
+  /** For a group that has no data of its own: adds its commands to a scenario of some other group. */
+  surround?(scenario: Words[], draw: Draw): Words[];
   arguments?: ArgumentHints;
   /** By command names, separated by spaces. Naming a command of another group adds it to this one. */
   commands?: Record<string, Rule>;

@@ -1,4 +1,5 @@
 import { type Client, encode, type Reply, type ServerProcess, toValue } from '../../support/standalone.ts';
+import { isQueued, separateMessages, spreadTransactions } from './arrange.ts';
 import type { Catalogue } from './catalogue.ts';
 import type { Rule, Words } from './hints.ts';
 import { textOf } from './normalise.ts';
@@ -28,6 +29,13 @@ function areSame(a: Reply, b: Reply, rule: Rule): boolean {
 const toCommand = (words: Words) =>
   words.map((word) => (/[\x80-\xff]/.test(word) ? Buffer.from(word, 'latin1') : word));
 
+/** The commands as far as the one at `last`, with the EXEC that it needs if it is queued. */
+function upTo(commands: Words[], last: number): Words[] {
+  const kept = commands.slice(0, last + 1);
+  const isOpen = kept.findLast(([name]) => /^(MULTI|EXEC|DISCARD)$/.test(name!))?.[0] === 'MULTI';
+  return isOpen ? [...kept, ['EXEC']] : kept;
+}
+
 /** One of the two servers. */
 class Side {
   private client: Client | undefined;
@@ -35,21 +43,24 @@ class Side {
   constructor(readonly server: ServerProcess) {}
 
   /** Gives all replies, however many. If the server crashes or hangs, gives its log too, and restarts it. */
-  async send(commands: Words[]): Promise<{ replies: Reply[]; log?: string }> {
+  async send(commands: Words[]): Promise<{ replies: Reply[]; messages: Reply[][]; log?: string }> {
     this.client ??= await this.server.connect();
     const { client } = this;
     const watchdog = setTimeout(() => client.close(), HANG_MS);
-    const replies: Reply[] = [];
-    client.write(encode([...commands.map(toCommand), ['ECHO', END]]));
+    const received: Reply[] = [];
+    // A shrunk case may leave a transaction open.
+    client.write(encode([...commands.map(toCommand), ['DISCARD'], ['ECHO', END]]));
     try {
-      for (let reply = await client.read(); textOf(reply) !== END; reply = await client.read()) replies.push(reply);
-      return { replies };
+      for (let reply = await client.read(); textOf(reply) !== END; reply = await client.read()) received.push(reply);
+      const { replies, messages } = separateMessages(received.slice(0, -1));
+      spreadTransactions(commands, replies);
+      return { replies, messages };
     } catch (error) {
       await this.server.kill();
       const log = `${this.server.log}\n${error}`;
       await this.server.start();
       this.client = undefined;
-      return { replies, log };
+      return { replies: received, messages: [], log };
     } finally {
       clearTimeout(watchdog);
     }
@@ -71,14 +82,14 @@ export class Pair {
   static async of(ours: ServerProcess, theirs: ServerProcess, catalogue: Catalogue): Promise<Pair> {
     const limits = catalogue.groups.flatMap(({ hints }) => Object.keys(hints.smallLimits ?? {}));
     const client = await theirs.connect({ protocol: 3 });
-    const defaults = await client.call<Record<string, string>>('CONFIG', 'GET', ...limits);
+    const defaults = await client.call<Record<string, string>>('CONFIG', 'GET', 'notify-keyspace-events', ...limits);
     return new Pair(new Side(ours), new Side(theirs), catalogue, defaults);
   }
 
   /** Runs `commands` from a clean start, and gives the first difference in their replies. */
   compare(commands: Words[]): Promise<Difference | undefined> {
     const settings = Object.entries(this.defaults).map((setting) => ['CONFIG', 'SET', ...setting]);
-    return this.exchange([['HELLO', '2'], ['SELECT', '0'], ['FLUSHALL'], ...settings], commands);
+    return this.exchange([['RESET'], ['FLUSHALL'], ...settings], commands);
   }
 
   /** After `compare(commands)` found none, looks for a difference in keys, values, deadlines and encodings. */
@@ -116,13 +127,14 @@ export class Pair {
     for (const [i, { words, rule, start, at }] of steps.entries()) {
       const [a, b] = [ours.replies, theirs.replies].map((replies) => {
         const reply = replies[at] ?? NO_REPLY;
-        if (reply.type === 'error') return reply;
+        if (reply.type === 'error' || isQueued(reply)) return reply;
         return rule.normalise?.(reply, words, replies.slice(start, at)) ?? reply;
       }) as [Reply, Reply];
       if (b.type !== 'error') this.succeeded.add(this.catalogue.nameOf(words));
       // HELLO is there to choose the protocol, and its reply describes the server.
-      if (words[0] !== 'HELLO' && !areSame(a, b, rule))
-        return { commands: commands.slice(0, i + 1), ours: a, theirs: b };
+      if (words[0] !== 'HELLO' && !areSame(a, b, rule)) return { commands: upTo(commands, i), ours: a, theirs: b };
+      const [heard, due] = [ours, theirs].map(({ messages }): Reply => ({ type: 'push', items: messages[at] ?? [] }));
+      if (!areSame(heard!, due!, {})) return { commands: upTo(commands, i), ours: heard, theirs: due! };
     }
     const extra = ours.replies[sent.length];
     return extra && { commands, ours: extra, theirs: NO_REPLY };

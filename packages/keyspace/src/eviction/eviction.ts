@@ -60,12 +60,21 @@ export class Eviction {
     }
     if (call.parent !== undefined || kernel.dispatcher.suspension !== undefined) return undefined;
     if (call.client.isReplaying && kernel.role === 'master') return undefined;
-    this.isOutOfMemory = this.isOverLimit && !this.makeRoom();
+    this.isOutOfMemory = this.isOverLimit && !this.makeRoomFor(call);
     this.keyspace.compactor.keepUp(this.limitBytes);
     if (!this.isOutOfMemory || call.client.isReplaying) return undefined;
     // A queued command takes memory, whatever it is.
     const isQueued = call.client.transaction !== undefined && !call.command.has('never_queued');
     return isQueued || call.anyHas('denyoom') ? OUT_OF_MEMORY : undefined;
+  }
+
+  /** The command has not begun, so its client hears of evicted keys before the reply, like any other. */
+  private makeRoomFor({ client }: Call): boolean {
+    const { dispatcher } = this.kernel;
+    dispatcher.currentClient = undefined;
+    const hasRoom = this.makeRoom();
+    dispatcher.currentClient = client;
+    return hasRoom;
   }
 
   /** Returns false if memory is still over the limit and will stay so. */
