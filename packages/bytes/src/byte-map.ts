@@ -21,12 +21,14 @@ export class ByteMap<Value> {
 
   set(key: Slice, value: Value): void {
     const node = this.find(key);
-    if (node !== undefined) {
-      node.value = value;
-      return;
-    }
+    if (node === undefined) this.insert(key.clone(), value);
+    else node.value = value;
+  }
+
+  /** Adds a key that the map does not have, without copying it: it must stay as it is until it is deleted. */
+  insert(key: Slice, value: Value): void {
     const hash = hashOf(key);
-    this.chains.set(hash, { key: key.clone(), value, next: this.chains.get(hash) });
+    this.chains.set(hash, { key, value, next: this.chains.get(hash) });
     this.size++;
   }
 

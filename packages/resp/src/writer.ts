@@ -28,6 +28,7 @@ const RESP3_MARKERS = { array: Marker.Array, map: Marker.Map, set: Marker.Set, p
 
 const ZERO = 0x30;
 const LF = 0x0a;
+const CR = 0x0d;
 const CRLF = 0x0a0d;
 const OK_CR = 0x0d4b4f2b;
 /** A marker, any integer and CRLF. */
@@ -304,5 +305,6 @@ export class RespWriter implements Reply {
 
 /** A line break in text that quotes a client would end the line early, and the rest would pass for another reply. */
 function withoutLineBreaks(text: string): string {
-  return text.replace(/[\r\n]/g, ' ');
+  for (let i = 0; i < text.length; i++) if (text.charCodeAt(i) <= CR) return text.replace(/[\r\n]/g, ' ');
+  return text;
 }

@@ -85,5 +85,6 @@ test.each([
   await other.send('PING', ...between);
   await clock.advance(100);
   expect(await client.send('MULTI', 'EXEC')).toBe(isAborted ? '+OK *-1' : '+OK *0');
+  await clock.advance(1000);
   expect(keyspace.keyModified.isHeard).toBe(false);
 });

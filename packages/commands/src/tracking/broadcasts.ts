@@ -1,29 +1,76 @@
-import { ByteMap, bytesEqual, Slice } from '@cinnabar/bytes';
+import { bytesEqual, hashOf, Slice } from '@cinnabar/bytes';
 import type { Client, Kernel } from '@cinnabar/kernel';
+import { RespWriter } from '@cinnabar/resp';
 import type { Tracker } from './tracker.ts';
+
+const CRLF_BYTES = 2;
+
+/** The keys under a prefix that changed in this turn, encoded as they will be sent. */
+class Changes {
+  private readonly encoded = new RespWriter();
+  private readonly ends: number[] = [];
+  private readonly lengths: number[] = [];
+  /** For each key, the client that made all of its changes, or null. */
+  private readonly authors: (Client | null)[] = [];
+  /** Of two keys with one hash, one may be listed again, which does no harm. */
+  private readonly placesByHash = new Map<number, number>();
+
+  add(key: Slice, author: Client | null): void {
+    const { encoded, authors } = this;
+    const hash = hashOf(key);
+    const place = this.placesByHash.get(hash);
+    if (place !== undefined && this.isAt(place, key)) {
+      if (authors[place] !== author) authors[place] = null;
+      return;
+    }
+    this.placesByHash.set(hash, authors.length);
+    encoded.bulk(key);
+    this.ends.push(encoded.length);
+    this.lengths.push(key.length);
+    authors.push(author);
+  }
+
+  sendTo(tracker: Tracker): void {
+    const { encoded, authors, ends } = this;
+    const ownCount = tracker.isNoLoop ? authors.filter((author) => author === tracker.client).length : 0;
+    const writer = ownCount < authors.length ? tracker.beginInvalidation() : undefined;
+    if (writer === undefined) return;
+    writer.array(authors.length - ownCount);
+    if (ownCount === 0) return writer.raw(encoded.block.view, 0, encoded.length);
+    for (const [place, end] of ends.entries()) {
+      const start = ends[place - 1] ?? 0;
+      if (authors[place] !== tracker.client) writer.raw(encoded.block.view, start, end - start);
+    }
+  }
+
+  private isAt(place: number, { view, start, length }: Slice): boolean {
+    const at = this.ends[place]! - CRLF_BYTES - length;
+    return this.lengths[place] === length && bytesEqual(this.encoded.block.view, at, view, start, length);
+  }
+}
 
 interface Prefix {
   readonly bytes: Slice;
   readonly trackers: Set<Tracker>;
-  /** The keys that changed in this turn, each with the client that made all of its changes, or null. */
-  readonly changed: ByteMap<Client | null>;
+  changes: Changes | undefined;
 }
 
 /** BCAST mode: each prefix's changed keys are gathered, and sent as one message at the end of the turn. */
 export class Broadcasts {
   readonly prefixes = new Map<string, Prefix>();
   private readonly kernel: Kernel;
-  private stopWaiting: (() => void) | undefined;
+  private changed: Prefix[] = [];
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
+    kernel.turn.ending.add(() => this.send());
   }
 
   join(tracker: Tracker, text: string): void {
     const prefix = this.prefixes.get(text) ?? {
       bytes: Slice.fromText(text),
       trackers: new Set(),
-      changed: new ByteMap(),
+      changes: undefined,
     };
     this.prefixes.set(text, prefix);
     prefix.trackers.add(tracker);
@@ -39,28 +86,24 @@ export class Broadcasts {
   }
 
   note(key: Slice, author: Client | null): void {
-    for (const { bytes, changed } of this.prefixes.values()) {
-      if (bytes.length > key.length || !bytesEqual(bytes.view, bytes.start, key.view, key.start, bytes.length))
-        continue;
-      const earlier = changed.get(key);
-      if (earlier !== author) changed.set(key, earlier === undefined ? author : null);
-      this.stopWaiting ??= this.kernel.turn.ending.add(() => this.send());
-      this.kernel.turn.requestEnd();
+    for (const prefix of this.prefixes.values()) {
+      const { view, start, length } = prefix.bytes;
+      if (length > key.length || !bytesEqual(view, start, key.view, key.start, length)) continue;
+      if (prefix.changes === undefined) {
+        prefix.changes = new Changes();
+        this.changed.push(prefix);
+        this.kernel.turn.requestEnd();
+      }
+      prefix.changes.add(key, author);
     }
   }
 
   private send(): void {
-    this.stopWaiting!();
-    this.stopWaiting = undefined;
-    for (const { trackers, changed } of this.prefixes.values()) {
-      if (changed.size === 0) continue;
-      const changes = [...changed];
-      const allKeys = changes.map(([key]) => key);
-      changed.clear();
-      for (const tracker of trackers) {
-        const keys = tracker.isNoLoop ? allKeys.filter((_, i) => changes[i]![1] !== tracker.client) : allKeys;
-        if (keys.length > 0) tracker.invalidate(keys);
-      }
+    if (this.changed.length === 0) return;
+    for (const prefix of this.changed) {
+      for (const tracker of prefix.trackers) prefix.changes!.sendTo(tracker);
+      prefix.changes = undefined;
     }
+    this.changed = [];
   }
 }

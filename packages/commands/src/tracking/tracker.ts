@@ -1,5 +1,5 @@
-import type { Slice } from '@cinnabar/bytes';
 import type { Client } from '@cinnabar/kernel';
+import type { RespWriter } from '@cinnabar/resp';
 
 /** Which keys a client hears of: those it reads, only those it opts in for, all it does not opt out of, or by prefix. */
 export type TrackingMode = 'default' | 'optin' | 'optout' | 'bcast';
@@ -25,8 +25,8 @@ export class Tracker {
     return this.mode !== 'bcast' && this.isExcepting === (this.mode === 'optin');
   }
 
-  /** Tells the client to drop `keys` from its cache, or with null, everything. */
-  invalidate(keys: readonly Slice[] | null): void {
+  /** Starts a message, if one can be sent. The caller ends it with an array of keys, or null for all of them. */
+  beginInvalidation(): RespWriter | undefined {
     const { client, redirect } = this;
     const target = redirect === 0 ? client : client.kernel.clients.connected.get(redirect);
     if (target === undefined) return this.reportBrokenRedirect();
@@ -38,12 +38,11 @@ export class Tracker {
       writer.push(3);
       writer.bulkText('message');
       writer.bulkText('__redis__:invalidate');
-    } else return;
-    if (keys === null) writer.null();
-    else writer.command(keys);
+    } else return undefined;
+    return writer;
   }
 
-  private reportBrokenRedirect(): void {
+  private reportBrokenRedirect(): undefined {
     const writer = this.client.output.forPush();
     this.isRedirectBroken = true;
     if (writer.protocol === 2) return;

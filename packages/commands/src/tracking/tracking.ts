@@ -93,7 +93,7 @@ export class Tracking {
     for (const id of readers) {
       const tracker = this.trackers.get(id);
       if (tracker === undefined || tracker.mode === 'bcast') continue;
-      if (!tracker.isNoLoop || tracker.client !== author) tracker.invalidate([key]);
+      if (!tracker.isNoLoop || tracker.client !== author) tracker.beginInvalidation()?.command([key]);
     }
   }
 
@@ -103,7 +103,7 @@ export class Tracking {
     if (callSerial === this.lastFlushSerial) return;
     this.lastFlushSerial = callSerial;
     this.reads = undefined;
-    for (const tracker of this.trackers.values()) tracker.invalidate(null);
+    for (const tracker of this.trackers.values()) tracker.beginInvalidation()?.null();
   }
 
   /** Keeps the table to its limit by invalidating keys that have not changed. */

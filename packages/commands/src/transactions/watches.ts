@@ -1,14 +1,30 @@
 /** WATCH: which clients depend on which keys, and whether any of those has changed. */
-import { ByteMap, type Slice } from '@cinnabar/bytes';
+import { ByteMap, Slice } from '@cinnabar/bytes';
 import type { Client } from '@cinnabar/kernel';
 import type { Database, Keyspace, KeyTable } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 
-interface WatchedKey {
-  readonly db: Database;
+const LONGEST_REUSED_KEY = 64;
+const MOST_SPARE_KEYS = 256;
+
+/** Most watches last for one round trip, so these are reused: copying a key to new memory costs as much as a command. */
+class WatchedKey {
+  db: Database;
   readonly key: Slice;
   /** For each watcher, whether it saw the key as missing only because its deadline had passed. */
-  readonly watchers: Map<Watcher, boolean>;
+  readonly watchers = new Map<Watcher, boolean>();
+
+  constructor(db: Database, capacity: number) {
+    this.db = db;
+    this.key = Slice.of(Buffer.allocUnsafe(capacity));
+  }
+
+  assign(db: Database, key: Slice): this {
+    this.db = db;
+    key.copyTo(this.key.view, 0);
+    this.key.set(this.key.view, 0, key.length).knownHash = key.knownHash;
+    return this;
+  }
 }
 
 interface Watcher {
@@ -21,11 +37,17 @@ export class Watches {
   keyCount = 0;
   private readonly keyspace: Keyspace;
   private readonly keysByDatabase = new Map<Database, ByteMap<WatchedKey>>();
+  private readonly spares: WatchedKey[] = [];
   private stopListening: (() => void) | undefined;
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
     keyspace.keysReplaced.add((db, formerKeys) => this.onKeysReplaced(db, formerKeys));
+    keyspace.kernel.everyTick.add(() => {
+      if (this.keyCount > 0) return;
+      this.stopListening?.();
+      this.stopListening = undefined;
+    });
   }
 
   add(client: Client, db: Database, key: Slice): void {
@@ -36,7 +58,7 @@ export class Watches {
     watched.watchers.set(watcher, isOverdue(watched));
     watcher.keys.push(watched);
     this.watchers.set(client, watcher);
-    // Listening only while something is watched keeps every write free of this.
+    // Listening only from now until a tick finds nothing watched keeps other writes free of this.
     this.stopListening ??= this.keyspace.keyModified.add((changedDb, changed) => this.onModified(changedDb, changed));
   }
 
@@ -59,23 +81,23 @@ export class Watches {
     const byKey = this.keysByDatabase.get(db)!;
     let watched = byKey.get(key);
     if (watched === undefined) {
-      watched = { db, key: key.clone(), watchers: new Map() };
-      byKey.set(key, watched);
+      const spare = key.length <= LONGEST_REUSED_KEY ? this.spares.pop() : undefined;
+      watched = (spare ?? new WatchedKey(db, Math.max(key.length, LONGEST_REUSED_KEY))).assign(db, key);
+      byKey.insert(watched.key, watched);
       this.keyCount++;
     }
     return watched;
   }
 
   private withdraw(watcher: Watcher): void {
-    for (const { db, key, watchers } of watcher.keys.splice(0)) {
+    for (let watched = watcher.keys.pop(); watched !== undefined; watched = watcher.keys.pop()) {
+      const { db, key, watchers } = watched;
       watchers.delete(watcher);
       if (watchers.size > 0) continue;
       this.keysByDatabase.get(db)!.delete(key);
       this.keyCount--;
+      if (key.length <= LONGEST_REUSED_KEY && this.spares.length < MOST_SPARE_KEYS) this.spares.push(watched);
     }
-    if (this.keyCount > 0) return;
-    this.stopListening?.();
-    this.stopListening = undefined;
   }
 
   private break(watcher: Watcher): void {
@@ -84,6 +106,7 @@ export class Watches {
   }
 
   private onModified(db: Database, key: Slice): void {
+    if (this.keyCount === 0) return;
     const watchers = this.keysByDatabase.get(db)?.get(key)?.watchers;
     if (watchers === undefined) return;
     for (const [watcher, wasOverdue] of watchers) {

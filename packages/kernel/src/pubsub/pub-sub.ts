@@ -1,16 +1,15 @@
 import { Slice } from '@cinnabar/bytes';
-import { RespWriter } from '@cinnabar/resp';
+import type { RespWriter } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
 import type { Call } from '../dispatch/call.ts';
 import { GatePlace, type Verdict } from '../dispatch/gates.ts';
 import { ReplyError } from '../errors.ts';
 import { Hook } from '../hook.ts';
 import type { Kernel } from '../kernel.ts';
+import { Delivery } from './delivery.ts';
 import { Subscriptions, type Topic } from './subscriptions.ts';
 
 const ALLOWED_IN_RESP2 = /^([ps]?(un)?subscribe|ping|quit|reset)$/;
-const PUSH_MARKER = 0x3e;
-const LONGEST_KEPT_FRAME = 2 ** 16;
 
 /** Channels, patterns and shard channels, and the delivery of messages to this server's own clients. */
 export class PubSub {
@@ -20,14 +19,18 @@ export class PubSub {
   readonly subscribers = new Set<Client>();
   /** A client has published: the channel, the message, and whether it is a shard's. A cluster passes it on. */
   readonly published = new Hook<Slice, Slice, boolean>();
-  /** A message is encoded once, and copied to each subscriber. */
-  private readonly frame = new RespWriter();
+  private readonly delivery: Delivery;
   private readonly messageHeader = Slice.fromText('*3\r\n$7\r\nmessage\r\n');
-  private readonly patternHeader = Slice.fromText('*4\r\n$8\r\npmessage\r\n');
   private readonly shardHeader = Slice.fromText('*3\r\n$8\r\nsmessage\r\n');
 
   constructor(kernel: Kernel) {
-    kernel.gates.install(GatePlace.Subscription, { before: admitSubscriber });
+    this.delivery = new Delivery(kernel);
+    kernel.gates.install(GatePlace.Subscription, {
+      before: (call) => {
+        this.delivery.flush(call.parent === undefined ? call.client : undefined);
+        return admitSubscriber(call);
+      },
+    });
     kernel.clients.released.add((client) => this.forget(client));
   }
 
@@ -42,7 +45,7 @@ export class PubSub {
     let count = topic === undefined ? 0 : this.deliver(topic, this.messageHeader, channel, message);
     if (this.patterns.topics.size === 0) return count;
     for (const pattern of this.patterns.topics) {
-      if (pattern.glob.matches(channel)) count += this.deliver(pattern, this.patternHeader, channel, message);
+      if (pattern.glob.matches(channel)) count += this.deliver(pattern, pattern.patternHeader, channel, message);
     }
     return count;
   }
@@ -53,6 +56,7 @@ export class PubSub {
   }
 
   subscribe(client: Client, kind: Subscriptions, name: Slice): void {
+    this.delivery.flush();
     kind.add(client, name);
     this.updateMode(client);
     this.confirm(client.output.writer, client, kind, 'subscribe', name);
@@ -68,6 +72,7 @@ export class PubSub {
 
   /** Ends every subscription to a shard channel whose slot has left this server, and tells the subscribers. */
   closeShardChannel({ subscribers, name }: Topic): void {
+    this.delivery.flush();
     for (const client of subscribers) this.unsubscribe(client, this.shardChannels, name, client.output.forPush());
   }
 
@@ -81,22 +86,9 @@ export class PubSub {
     writer.integer(kind === shardChannels ? kind.of(client).size : channels.of(client).size + patterns.of(client).size);
   }
 
-  private deliver({ name, subscribers }: Topic, header: Slice, channel: Slice, message: Slice): number {
-    const { frame } = this;
-    frame.length = 0;
-    frame.raw(header.view, header.start, header.length);
-    if (header === this.patternHeader) frame.bulk(name);
-    frame.bulk(channel);
-    frame.bulk(message);
-    const { block, length } = frame;
-    for (const { output } of subscribers) {
-      const writer = output.forPush();
-      writer.raw(block.view, 0, length);
-      // The two protocols differ only in the first byte.
-      if (writer.protocol === 3) writer.block.view.setUint8(writer.length - length, PUSH_MARKER);
-    }
-    if (length > LONGEST_KEPT_FRAME) frame.detach();
-    return subscribers.size;
+  private deliver(topic: Topic, header: Slice, channel: Slice, message: Slice): number {
+    this.delivery.add(topic, header, channel, message);
+    return topic.subscribers.size;
   }
 
   private get kinds(): Subscriptions[] {

@@ -1,4 +1,5 @@
-import { ByteMap, Glob, type Slice } from '@cinnabar/bytes';
+import { ByteMap, Glob, Slice } from '@cinnabar/bytes';
+import { RespWriter } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
 
 /** A channel or a pattern that has subscribers. */
@@ -6,6 +7,7 @@ export class Topic {
   readonly name: Slice;
   readonly subscribers = new Set<Client>();
   private compiled: Glob | undefined;
+  private encoded: Slice | undefined;
 
   constructor(name: Slice) {
     this.name = name.clone();
@@ -14,6 +16,18 @@ export class Topic {
   get glob(): Glob {
     this.compiled ??= new Glob(this.name);
     return this.compiled;
+  }
+
+  /** What each message to this pattern starts with. */
+  get patternHeader(): Slice {
+    if (this.encoded === undefined) {
+      const writer = new RespWriter();
+      writer.array(4);
+      writer.bulkText('pmessage');
+      writer.bulk(this.name);
+      this.encoded = Slice.of(writer.bytes);
+    }
+    return this.encoded;
   }
 }
 
@@ -58,7 +72,7 @@ export class Subscriptions {
   private open(name: Slice): Topic {
     const topic = new Topic(name);
     this.topics.add(topic);
-    this.byName.set(name, topic);
+    this.byName.insert(topic.name, topic);
     return topic;
   }
 }
