@@ -63,14 +63,8 @@ export class Database implements SelectedDatabase {
   }
 
   /** A lookup that counts as a hit or a miss, but not as a use of the key: for TTL, TYPE and the like. */
-  inspect(key: Slice): Pointer {
-    const entry = this.peek(key);
-    if (entry !== NULL) this.keyspace.hits++;
-    else {
-      this.keyspace.misses++;
-      this.notify(key, 'keymiss');
-    }
-    return entry;
+  inspect(key: Slice, notifiesMiss = true): Pointer {
+    return this.count(key, this.peek(key), notifiesMiss);
   }
 
   read(key: Slice): Pointer {
@@ -96,6 +90,12 @@ export class Database implements SelectedDatabase {
 
   findForWrite<Cursor extends Value>(type: ValueType<Cursor>, key: Slice): Cursor | undefined {
     const entry = this.write(key);
+    return entry === NULL ? undefined : this.valueAs(type, entry);
+  }
+
+  /** For a write that counts as a hit or a miss, as reading from a consumer group does. */
+  findForReadAndWrite<Cursor extends Value>(type: ValueType<Cursor>, key: Slice): Cursor | undefined {
+    const entry = this.count(key, this.write(key), true);
     return entry === NULL ? undefined : this.valueAs(type, entry);
   }
 
@@ -247,6 +247,15 @@ export class Database implements SelectedDatabase {
     if (formerType === undefined) return;
     this.notify(key, 'overwritten');
     if (type !== formerType) this.notify(key, 'type_changed');
+  }
+
+  private count(key: Slice, entry: Pointer, notifiesMiss: boolean): Pointer {
+    if (entry !== NULL) this.keyspace.hits++;
+    else {
+      this.keyspace.misses++;
+      if (notifiesMiss) this.notify(key, 'keymiss');
+    }
+    return entry;
   }
 
   /** A new entry with the same stored value, kind and deadline as `model`. */

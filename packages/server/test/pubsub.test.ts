@@ -55,6 +55,26 @@ test.each([100, 200_000])('a subscriber is dropped at its output limit, with mes
   expect(await publisher.send('PUBLISH a x')).toBe(':0');
 });
 
+test('messages keep their order across channels, protocols and changes of subscription', async () => {
+  const { connect } = await startInProcess();
+  const [old, modern, publisher] = [connect(), connect(), connect()];
+  await old.send('SUBSCRIBE a b');
+  await modern.send('HELLO 3', 'SUBSCRIBE a');
+  const publishing = publisher.send('PUBLISH a 1', 'PUBLISH b 2', 'PUBLISH a 3', 'PUBLISH a 4');
+  const [fromOld, fromModern] = await Promise.all([old.send('PING'), modern.send('UNSUBSCRIBE'), publishing]);
+  const message = (marker, channel, text) => `${marker}3 $7 message $1 ${channel} $1 ${text}`;
+  expect(fromOld).toBe(`${['a1', 'b2', 'a3', 'a4'].map((pair) => message('*', ...pair)).join(' ')} *2 $4 pong $0`);
+  expect(fromModern).toBe(`${[1, 3, 4].map((text) => message('>', 'a', text)).join(' ')} >3 $11 unsubscribe $1 a :0`);
+});
+
+test('a reply just over the output limit is not sent', async () => {
+  const { connect } = await startInProcess({ settings: { 'client-output-buffer-limit': 'normal 100000 0 0' } });
+  const client = connect();
+  await client.send(['SET', 'k', 'x'.repeat(1000)]);
+  expect(await client.send(['MGET', ...Array(105).fill('k')])).toBe('');
+  expect(client.stream.destroyed).toBe(true);
+});
+
 test('a subscriber is dropped when its user loses the channel', async () => {
   const { connect } = await startInProcess();
   const [admin, kept, dropped] = [connect(), connect(), connect()];

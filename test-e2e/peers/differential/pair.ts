@@ -133,6 +133,8 @@ export class Pair {
       if (b.type !== 'error') this.succeeded.add(this.catalogue.nameOf(words));
       // HELLO is there to choose the protocol, and its reply describes the server.
       if (words[0] !== 'HELLO' && !areSame(a, b, rule)) return { commands: upTo(commands, i), ours: a, theirs: b };
+      // A command that fails may stop after more lookups or fewer.
+      if (b.type === 'error') continue;
       const [heard, due] = [ours, theirs].map(({ messages }): Reply => ({ type: 'push', items: messages[at] ?? [] }));
       if (!areSame(heard!, due!, {})) return { commands: upTo(commands, i), ours: heard, theirs: due! };
     }

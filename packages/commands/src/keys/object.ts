@@ -25,7 +25,7 @@ function property(name: string, summary: string, answer: (call: DataCall, entry:
     tips: ['nondeterministic_output'],
     keys: [keyAt(2, 'RO')],
     run(call) {
-      const entry = call.db.inspect(call.args.at(2));
+      const entry = call.db.inspect(call.args.at(2), false);
       if (entry === NULL) call.reply.null();
       else answer(call, entry);
     },

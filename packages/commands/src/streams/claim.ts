@@ -110,7 +110,7 @@ const xclaim = command({
   keys: [keyAt(1, 'RW update')],
   run(call) {
     const { db, args, reply } = call;
-    const value = db.findForWrite(streamType, args.at(1));
+    const value = db.findForReadAndWrite(streamType, args.at(1));
     const group = expectGroup(call, value);
     const { entries } = value!;
     const terms = usualTerms(call, args.integer(4, BAD_LEAST_IDLE));
@@ -152,7 +152,7 @@ const xautoclaim = command({
       else if (args.is(i, 'justid')) terms.isIdOnly = true;
       else throw SYNTAX_ERROR;
     }
-    const value = db.findForWrite(streamType, args.at(1));
+    const value = db.findForReadAndWrite(streamType, args.at(1));
     const group = expectGroup(call, value);
     const { entries } = value!;
     const turn = new Turn(call, args.at(1), group, args.at(3));

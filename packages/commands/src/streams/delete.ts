@@ -54,7 +54,7 @@ const xack = command({
   keys: [keyAt(1, 'RW update')],
   run(call) {
     const { db, args, reply } = call;
-    const group = findGroup(db.findForWrite(streamType, args.at(1)), args.at(2));
+    const group = findGroup(db.findForReadAndWrite(streamType, args.at(1)), args.at(2));
     let acknowledged = 0;
     if (group !== undefined) for (const id of idsAt(args, 3)) if (group.acknowledge(id)) acknowledged++;
     countChanges(call, acknowledged);
@@ -129,7 +129,7 @@ const xackdel = command({
   flags: ['write', 'fast'],
   keys: [keyAt(1, 'RW update delete')],
   run(call) {
-    const value = call.db.findForWrite(streamType, call.args.at(1));
+    const value = call.db.findForReadAndWrite(streamType, call.args.at(1));
     const selection = parseSelection(call.args, 3);
     const group = findGroup(value, call.args.at(2));
     if (value === undefined || group === undefined) replyAllMissing(call, selection);

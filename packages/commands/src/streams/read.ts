@@ -114,7 +114,7 @@ interface Source {
 }
 
 function sourceAt({ db, args }: DataCall, { groupAt, keyCount }: ReadRequest, keyAt: number): Source {
-  const value = db.findForWrite(streamType, args.at(keyAt));
+  const value = db.findForReadAndWrite(streamType, args.at(keyAt));
   const group = findGroup(value, args.at(groupAt));
   if (value === undefined || group === undefined) {
     throw new ReplyError(

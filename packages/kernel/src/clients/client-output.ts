@@ -46,11 +46,11 @@ export class ClientOutput {
   /** Called at the end of the turn, once the effects are out. */
   flush(): void {
     const { client } = this;
-    this.isScheduled = client.state !== ClientState.Suspended;
-    // What a suspended command has replied so far may depend on effects that are not out yet.
-    if (client.state === ClientState.Suspended) return;
-    if (this.held !== undefined) this.releaseHeld();
+    const isSuspended = client.state === ClientState.Suspended;
+    if (this.held !== undefined && !isSuspended) this.releaseHeld();
     this.isScheduled = false;
+    // What a suspended command has replied so far may depend on effects that are not out yet.
+    if (isSuspended) return;
     this.send();
     if (client.state !== ClientState.Closing) return;
     if (client.connection === undefined) client.close();
@@ -107,6 +107,8 @@ export class ClientOutput {
     const { writer, kernel } = this;
     const { connection } = this.client;
     const { length } = writer;
+    // Otherwise the limits are checked only when the block grows, which a long reply may stop just short of.
+    if (length > LARGE_OUTPUT_BYTES) this.enforceLimits(0);
     if (connection === undefined || writer.isDiscarding) return kernel.pool.give(writer.detach());
     if (length === 0) return;
     this.count(length);

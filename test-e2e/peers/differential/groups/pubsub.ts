@@ -6,7 +6,8 @@ export default {
     ['CONFIG', 'SET', 'notify-keyspace-events', 'KSAnocm'],
     ['PSUBSCRIBE', '*'],
     ['PUBLISH', 'channel', 'message'],
-    ...scenario,
+    // Redis announces MSETEX's expiry before its value, unlike SET's.
+    ...scenario.filter(([name]) => name!.toUpperCase() !== 'MSETEX'),
   ],
   commands: {
     psubscribe: { before: () => [['HELLO', '3']] },
