@@ -1,5 +1,5 @@
 /** Sorts what a connection has received by the command that it answers. */
-import type { Reply } from '../../support/standalone.ts';
+import { type Reply, toWire } from '../../support/standalone.ts';
 import type { Words } from './hints.ts';
 import { textOf } from './normalise.ts';
 
@@ -10,13 +10,24 @@ export function separateMessages(received: Reply[]): { replies: Reply[]; message
   const replies: Reply[] = [];
   const messages: Reply[][] = [];
   for (const reply of received) {
-    if (reply.type === 'push' && textOf(reply.items[0]!) === 'pmessage') messages.at(-1)?.push(...reply.items.slice(2));
+    if (reply.type === 'push' && textOf(reply.items[0]!) === 'pmessage')
+      messages.at(-1)?.push({ type: 'array', items: reply.items.slice(2) });
     else {
       replies.push(reply);
       messages.push([]);
     }
   }
-  return { replies, messages };
+  return { replies, messages: messages.map(withMissesAsSet) };
+}
+
+/** How often a command looks for a key, and in what order, is its own affair. */
+function withMissesAsSet(messages: Reply[]): Reply[] {
+  const isMiss = (message: Reply) => toWire(message).endsWith('\r\nkeymiss\r\n');
+  const misses = new Map(messages.filter(isMiss).map((miss) => [toWire(miss), miss]));
+  return [
+    ...messages.filter((message) => !isMiss(message)),
+    ...[...misses.keys()].sort().map((wire) => misses.get(wire)!),
+  ];
 }
 
 /** Puts each element of an EXEC's reply in place of its command's QUEUED, where that command's rule can judge it. */
