@@ -82,7 +82,12 @@ export class Database implements SelectedDatabase {
     return entry;
   }
 
-  /** Like the three below, raises WRONGTYPE if the key holds something else. */
+  /** A lookup for writing that counts as a hit or a miss, as when a consumer group is read. */
+  readAndWrite(key: Slice): Pointer {
+    return this.count(key, this.write(key), true);
+  }
+
+  /** Like the four below, raises WRONGTYPE if the key holds something else. */
   find<Cursor extends Value>(type: ValueType<Cursor>, key: Slice): Cursor | undefined {
     const entry = this.read(key);
     return entry === NULL ? undefined : this.valueAs(type, entry);
@@ -93,9 +98,8 @@ export class Database implements SelectedDatabase {
     return entry === NULL ? undefined : this.valueAs(type, entry);
   }
 
-  /** For a write that counts as a hit or a miss, as reading from a consumer group does. */
   findForReadAndWrite<Cursor extends Value>(type: ValueType<Cursor>, key: Slice): Cursor | undefined {
-    const entry = this.count(key, this.write(key), true);
+    const entry = this.readAndWrite(key);
     return entry === NULL ? undefined : this.valueAs(type, entry);
   }
 

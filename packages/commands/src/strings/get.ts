@@ -109,7 +109,7 @@ const delex = command({
   run(call) {
     const { db, args } = call;
     if (args.count !== 2 && args.count !== 4) throw wrongArgumentCount('delex');
-    const entry = db.write(args.at(1));
+    const entry = args.count === 2 ? db.write(args.at(1)) : db.readAndWrite(args.at(1));
     if (entry === NULL || args.count === 2) return deleteIf(call, entry, entry !== NULL);
     if (!db.holds(entry, Type.String)) throw NOT_A_STRING;
     const wantsEqual = args.is(2, 'ifeq');
