@@ -1,4 +1,4 @@
-import type { Hints } from '../hints.ts';
+import { type Hints, hasToken } from '../hints.ts';
 
 export default {
   /** Has the connection listen to keyspace notifications, which are then compared after each command. */
@@ -6,8 +6,8 @@ export default {
     ['CONFIG', 'SET', 'notify-keyspace-events', 'KSAnocm'],
     ['PSUBSCRIBE', '*'],
     ['PUBLISH', 'channel', 'message'],
-    // Redis announces MSETEX's expiry before its value, unlike SET's.
-    ...scenario.filter(([name]) => name!.toUpperCase() !== 'MSETEX'),
+    // Redis announces MSETEX's expiry before its value, and not the growth of a string by a BITFIELD that fails.
+    ...scenario.filter((words) => !hasToken(words, 'MSETEX', 'FAIL')),
   ],
   commands: {
     psubscribe: { before: () => [['HELLO', '3']] },
