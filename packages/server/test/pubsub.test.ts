@@ -125,6 +125,11 @@ test.each([
     ],
   },
   {
+    letters: 'Koc',
+    commands: ['SADD k m', ['RESTORE', 'k', '0', '\x00\xc0\n\n\x00n\x9fWE\x0e\xaec\xbb', 'REPLACE']],
+    want: ['keyspace@0:k overwritten', 'keyspace@0:k type_changed'],
+  },
+  {
     letters: 'Sh',
     commands: ['HSET h a 1 bc 2', 'HDEL h a z', 'HPEXPIRE h 10 FIELDS 2 bc z'],
     want: ['hset|1:a,2:bc', 'hdel|1:a', 'hexpire|2:bc', 'hexpired|2:bc'].map((text) => `subkeyspace@0:h ${text}`),

@@ -103,11 +103,12 @@ function restoreKey(call: Call<Database>): void {
     call.propagate('DEL', key);
     return reply.ok();
   }
-  if (old !== NULL) db.remove(key, old);
+  const formerType = db.vacate(key, old);
   const entry = loader.store(db, key, NULL, deadline);
   if (options.idleSeconds !== undefined) access.setIdleSeconds(entry, options.idleSeconds);
   if (options.frequency !== undefined) access.setFrequency(entry, options.frequency);
   db.changed(key, 'restore');
+  db.notifyReplaced(key, formerType, db.typeOf(entry));
   if (call.isPropagating) {
     const rest = Array.from({ length: args.count - 3 }, (_, i) => args.at(i + 3));
     // Redis and Valkey both execute a payload only if it is of a version that they know.
