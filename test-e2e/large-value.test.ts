@@ -15,3 +15,11 @@ test('a 512 MB value comes back whole under the default limits, and can grow no 
   await expect(client.call('APPEND', 'big', 'x')).rejects.toThrow('string exceeds maximum allowed size');
   expect(await client.call('STRLEN', 'big')).toBe(LARGEST);
 });
+
+test('a client is still answered after a long value that the socket took at once', async () => {
+  const client = await (await launch()).connect();
+  const value = 'v'.repeat(71_000);
+  await client.call('SET', 'long', value);
+  expect(await client.call('GET', 'long')).toBe(value);
+  expect(await client.call('PING')).toBe('PONG');
+});

@@ -109,8 +109,8 @@ export class ClientOutput {
     const { length } = writer;
     // Otherwise the limits are checked only when the block grows, which a long reply may stop just short of.
     if (length > LARGE_OUTPUT_BYTES) this.enforceLimits(0);
-    if (connection === undefined || writer.isDiscarding) return kernel.pool.give(writer.detach());
-    if (length === 0) return;
+    // A reply that went straight to the socket leaves an empty block, and writing to that would schedule no flush.
+    if (connection === undefined || writer.isDiscarding || length === 0) return kernel.pool.give(writer.detach());
     this.count(length);
     connection.send(writer.detach(), length);
     if (connection.queuedBytes > 0) this.enforceLimits(0);
