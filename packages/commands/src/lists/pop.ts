@@ -5,7 +5,6 @@ import {
   type CommandDeclaration,
   type Ending,
   keyAt,
-  keysCountedAt,
   NOT_POSITIVE,
   wrongArgumentCount,
 } from '@cinnabar/kernel';
@@ -13,7 +12,7 @@ import { type List, listType, Type } from '@cinnabar/keyspace';
 import { End } from '@cinnabar/structures';
 import { blockOnKeys, timeoutSecondsAt } from '../shared/blocking.ts';
 import type { DataCall } from '../shared/call.ts';
-import { type MultiPop, parseMultiPop } from '../shared/multi-pop.ts';
+import { multiPopCommands } from '../shared/multi-pop.ts';
 import { command, endAt, popEvent, removed } from './shared.ts';
 
 function popCommandName(end: End): string {
@@ -88,52 +87,17 @@ function blockingPop(name: string, summary: string, end: End): CommandDeclaratio
   });
 }
 
-/** Returns whether any of the keys had a list. */
-function popFirst(call: DataCall, { firstKey, keysEnd, side, count }: MultiPop<End>): boolean {
-  const { db, args, reply } = call;
-  for (let i = firstKey; i < keysEnd; i++) {
-    const key = args.at(i);
-    const list = db.findForWrite(listType, key);
-    if (list === undefined) continue;
-    reply.array(2);
-    reply.bulk(key);
-    call.propagate(popCommandName(side), key, popMany(call, key, list, side, count));
-    return true;
-  }
-  return false;
-}
-
-const lmpop = command({
-  name: 'lmpop',
-  summary: 'Takes elements from one end of the first list that has any.',
-  syntax: 'numkeys:integer key... (LEFT | RIGHT) [COUNT count:integer]',
-  arity: -4,
-  flags: ['write'],
-  keys: [keysCountedAt(1, 'RW access delete')],
-  run(call) {
-    if (!popFirst(call, parseMultiPop(call.args, 1, endAt))) call.reply.nullArray();
-  },
-});
-
-const blmpop = command({
-  name: 'blmpop',
-  summary: 'Takes elements from one end of the first list that has any, waiting until one does.',
-  syntax: 'timeout:double numkeys:integer key... (LEFT | RIGHT) [COUNT count:integer]',
-  arity: -5,
-  flags: ['write', 'blocking'],
-  keys: [keysCountedAt(2, 'RW access delete')],
-  run(call): Ending {
-    const request = parseMultiPop(call.args, 2, endAt);
-    const timeoutMs = timeoutSecondsAt(call, 1);
-    if (!popFirst(call, request)) return waitForLists(call, request.firstKey, request.keysEnd, timeoutMs);
-  },
-});
-
 export const popCommands = [
   pop('lpop', 'Takes elements from the head of a list.', End.Head),
   pop('rpop', 'Takes elements from the tail of a list.', End.Tail),
   blockingPop('blpop', 'Takes the head of the first list that has one, waiting until one does.', End.Head),
   blockingPop('brpop', 'Takes the tail of the first list that has one, waiting until one does.', End.Tail),
-  lmpop,
-  blmpop,
+  ...multiPopCommands(command, {
+    name: 'lmpop',
+    summary: 'Takes elements from one end of the first list that has any',
+    sidesSyntax: 'LEFT | RIGHT',
+    type: listType,
+    sideAt: endAt,
+    pop: (call, key, list, end, most) => call.propagate(popCommandName(end), key, popMany(call, key, list, end, most)),
+  }),
 ];

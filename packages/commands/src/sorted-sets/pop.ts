@@ -1,10 +1,10 @@
 /** Taking members from either end of a sorted set. Every form enters the effect stream as ZPOPMIN or ZPOPMAX. */
 import { INT64_MAX, NameTable, type Slice } from '@cinnabar/bytes';
-import { type Arguments, type Ending, keyAt, keysCountedAt, NOT_POSITIVE, SYNTAX_ERROR } from '@cinnabar/kernel';
+import { type Arguments, type Ending, keyAt, NOT_POSITIVE, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type SortedSet, sortedSetType, Type } from '@cinnabar/keyspace';
 import { blockOnKeys, timeoutSecondsAt } from '../shared/blocking.ts';
 import type { DataCall } from '../shared/call.ts';
-import { type MultiPop, parseMultiPop } from '../shared/multi-pop.ts';
+import { multiPopCommands } from '../shared/multi-pop.ts';
 import { command, removeRanks, replyRanks, Scores, scoresFor } from './shared.ts';
 
 const LOWEST = { name: 'zpopmin', word: 'lowest' } as const;
@@ -15,7 +15,6 @@ const ENDS = new NameTable<End>([
   ['min', LOWEST],
   ['max', HIGHEST],
 ]);
-const MULTI_POP_SYNTAX = 'numkeys:integer key... (MIN | MAX) [COUNT count:integer]';
 
 function endAt(args: Arguments, index: number): End {
   const end = args.lookUp(index, ENDS);
@@ -31,16 +30,6 @@ function pop({ db, reply }: DataCall, key: Slice, set: SortedSet, end: End, most
   replyRanks(reply, set, first, count, end === HIGHEST, scores);
   if (count > 0) removeRanks(db, key, set, first, count, end.name);
   return count;
-}
-
-function waitForSets(call: DataCall, firstKey: number, keysEnd: number, timeoutMs: number): Ending {
-  return blockOnKeys(call, {
-    type: Type.SortedSet,
-    firstKey,
-    keysEnd,
-    timeoutMs,
-    timeOut: (reply) => reply.nullArray(),
-  });
 }
 
 function popCommand(end: End) {
@@ -90,54 +79,27 @@ function blockingPopCommand(end: End) {
         removeRanks(db, key, set, rank, 1, end.name);
         return call.propagate(end.name.toUpperCase(), key);
       }
-      return waitForSets(call, 1, keysEnd, timeoutMs);
+      return blockOnKeys(call, {
+        type: Type.SortedSet,
+        firstKey: 1,
+        keysEnd,
+        timeoutMs,
+        timeOut: (late) => late.nullArray(),
+      });
     },
   });
 }
 
-/** Returns whether any of the keys had a sorted set. */
-function popFirst(call: DataCall, { firstKey, keysEnd, side, count }: MultiPop<End>): boolean {
-  const { db, args, reply } = call;
-  for (let i = firstKey; i < keysEnd; i++) {
-    const key = args.at(i);
-    const set = db.findForWrite(sortedSetType, key);
-    if (set === undefined) continue;
-    reply.array(2);
-    reply.bulk(key);
-    call.propagate(side.name.toUpperCase(), key, pop(call, key, set, side, count, Scores.Paired));
-    return true;
-  }
-  return false;
-}
-
-const zmpop = command({
-  name: 'zmpop',
-  summary: 'Takes members from one end of the first sorted set that has any.',
-  syntax: MULTI_POP_SYNTAX,
-  arity: -4,
-  flags: ['write'],
-  keys: [keysCountedAt(1, 'RW access delete')],
-  run(call) {
-    if (!popFirst(call, parseMultiPop(call.args, 1, endAt))) call.reply.nullArray();
-  },
-});
-
-const bzmpop = command({
-  name: 'bzmpop',
-  summary: 'Takes members from one end of the first sorted set that has any, waiting until one does.',
-  syntax: `timeout:double ${MULTI_POP_SYNTAX}`,
-  arity: -5,
-  flags: ['write', 'blocking'],
-  keys: [keysCountedAt(2, 'RW access delete')],
-  run(call): Ending {
-    const request = parseMultiPop(call.args, 2, endAt);
-    const timeoutMs = timeoutSecondsAt(call, 1);
-    if (!popFirst(call, request)) return waitForSets(call, request.firstKey, request.keysEnd, timeoutMs);
-  },
-});
-
 export const popCommands = [
   ...[LOWEST, HIGHEST].flatMap((end) => [popCommand(end), blockingPopCommand(end)]),
-  zmpop,
-  bzmpop,
+  ...multiPopCommands(command, {
+    name: 'zmpop',
+    summary: 'Takes members from one end of the first sorted set that has any',
+    sidesSyntax: 'MIN | MAX',
+    type: sortedSetType,
+    sideAt: endAt,
+    pop(call, key, set, end, most) {
+      call.propagate(end.name.toUpperCase(), key, pop(call, key, set, end, most, Scores.Paired));
+    },
+  }),
 ];
