@@ -24,6 +24,7 @@ describe.each(Object.entries(ENCODINGS))('as a %s', (encoding, entries) => {
     ['ZRANGEBYSCORE z -inf +inf LIMIT -1 2', '*0'],
     ['ZCOUNT z (2 1e999', ':1'],
     ['ZCOUNT z 3 1', ':0'],
+    ['ZCOUNT z ( 2\0x', ':3'],
     ['ZRANGE lex (a [c BYLEX', 'b c'],
     ['ZREVRANGEBYLEX lex + (b', 'd c'],
     ['ZLEXCOUNT lex + -', ':0'],

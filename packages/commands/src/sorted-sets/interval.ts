@@ -21,11 +21,14 @@ function afterFirstByte({ view, start, length }: Slice): Slice {
   return new Slice().set(view, start + 1, length - 1);
 }
 
-/** Unlike a score that is stored, a bound may be empty, start with spaces, or be too large or small for a double. */
+/** Unlike a stored score, a bound may be empty, start with spaces, end at a zero byte, or be beyond a double's range. */
 function parseOddScore(slice: Slice): number {
-  if (slice.length === 0) return 0;
+  if (slice.length === 0 || slice.byteAt(0) === 0) return 0;
   if (slice.length > LONGEST_ODD_SCORE) throw BAD_SCORE;
-  const text = slice.toString().replace(/^[ \t-\r]+/, '');
+  const text = slice
+    .toString()
+    .split('\0', 1)[0]!
+    .replace(/^[ \t-\r]+/, '');
   const score = /^[\d.e+-]+$/i.test(text) ? Number(text) : parseDouble(Slice.fromText(text));
   if (Number.isNaN(score)) throw BAD_SCORE;
   return score;

@@ -31,12 +31,15 @@ export default {
   contents: { zset: (key) => [['ZRANGE', key, '0', '-1', 'WITHSCORES']] },
   arguments: { min: score, max: score, increment: (draw) => draw.float(), weight: (draw) => draw.float() },
   commands: {
-    zadd: { weight: 5 },
+    zadd: { weight: 5, normalise: shortestDoubles },
+    'zincrby zscore zmscore zrank zrevrank zpopmin zpopmax zmpop zunion zinter zdiff': { normalise: shortestDoubles },
+    'zrevrange zrangebyscore zrevrangebyscore': { normalise: shortestDoubles },
     'zlexcount zrangebylex zrevrangebylex zremrangebylex': {
       arguments: { key: () => LEX_KEY, min: member, max: member },
     },
     zrange: {
       weight: 4,
+      normalise: shortestDoubles,
       arguments: { key: lexKeyOrOther, start: anyBound, stop: anyBound },
       skip: (words) => isByMemberElsewhere(words, words[1]),
     },
@@ -47,7 +50,7 @@ export default {
     },
     zscan: scans(2, () => 2),
     zrandmember: sampleOf((key) => ['ZRANGE', key, '0', '-1', 'WITHSCORES'], { hasValues: true }),
-    'bzpopmin bzpopmax': blocks(-1),
-    bzmpop: blocks(1),
+    'bzpopmin bzpopmax': { ...blocks(-1), normalise: shortestDoubles },
+    bzmpop: { ...blocks(1), normalise: shortestDoubles },
   },
 } satisfies Hints;
