@@ -72,6 +72,15 @@ test('a RESP2 subscriber can take the messages, and its loss is reported', async
   expect(await client.replies()).toBe(`>2 $21 tracking-redir-broken :${id}`);
 });
 
+test('a redirect is broken as soon as its target has quit', async () => {
+  const { client, writer, connect } = await startTracking('');
+  const target = connect();
+  const id = (await target.send('CLIENT ID')).slice(1);
+  await client.send(`CLIENT TRACKING ON REDIRECT ${id}`, 'GET a');
+  await Promise.all([target.send('QUIT'), writer.send('SET a 1')]);
+  expect(await client.replies()).toBe(`>2 $21 tracking-redir-broken :${id}`);
+});
+
 test('the table keeps to its limit by invalidating keys', async () => {
   const { client, writer } = await startTracking('', { 'tracking-table-max-keys': 10 });
   const replies = await client.send(['MGET', ...Array.from({ length: 500 }, (_, i) => `key${i}`)]);

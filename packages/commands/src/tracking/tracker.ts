@@ -29,7 +29,8 @@ export class Tracker {
   beginInvalidation(): RespWriter | undefined {
     const { client, redirect } = this;
     const target = redirect === 0 ? client : client.kernel.clients.connected.get(redirect);
-    if (target === undefined) return this.reportBrokenRedirect();
+    // One that has sent QUIT is listed until its socket has closed.
+    if (target === undefined || (redirect !== 0 && !target.isOpen)) return this.reportBrokenRedirect();
     const writer = target.output.forPush();
     if (writer.protocol === 3) {
       writer.push(2);
