@@ -5,6 +5,7 @@ export { Glob, matchesGlob } from './glob.ts';
 export { formatDoubleByGrisu } from './grisu.ts';
 export { hashBytes, hashOf } from './hash.ts';
 export * from './integers.ts';
+export { SLOT_COUNT, slotOf } from './key-slot.ts';
 export { formatLongDoubleSum, LONG_DOUBLE_ZERO, type LongDouble, parseLongDouble } from './long-double.ts';
 export { decompressLzf, LZF_GREATEST_RATIO, LzfCompressor } from './lzf.ts';
 export { NameTable } from './name-table.ts';
