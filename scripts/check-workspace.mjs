@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 
 /** A package may depend only on those before it. Biome sees to it that each imports only what it declares. */
 const LAYERS = [
+  'simulator',
   'bytes',
   'resp',
   'config',
