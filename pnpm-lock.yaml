@@ -270,6 +270,8 @@ importers:
         specifier: workspace:*
         version: link:../rdb
 
+  packages/simulator: {}
+
   packages/structures:
     dependencies:
       '@cinnabar/bytes':
