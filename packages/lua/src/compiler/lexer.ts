@@ -191,11 +191,8 @@ export class Lexer {
     this.#takeNewline();
     const closing = `]${'='.repeat(level)}]`;
     const end = this.#source.indexOf(closing, this.#at);
-    const raw = this.#source.slice(this.#at, end < 0 ? undefined : end);
-    const nested = level === 0 ? raw.indexOf('[[') : -1;
-    const lines = (nested < 0 ? raw : raw.slice(0, nested)).split(NEWLINES);
+    const lines = this.#source.slice(this.#at, end < 0 ? undefined : end).split(NEWLINES);
     this.line += lines.length - 1;
-    if (nested >= 0) throw this.#errorNear('nesting of [[...]] is deprecated', '[');
     if (end < 0) throw this.#errorNear(`unfinished long ${what}`, '<eof>');
     this.#at = end + closing.length;
     return lines.join('\n');
