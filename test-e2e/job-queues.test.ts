@@ -28,7 +28,11 @@ test('BullMQ retries a job, and reports its result', async () => {
   const events = closing(new QueueEvents('retry', { connection, lastEventId: '0' }));
   const work = async ({ attemptsMade, data }) => (attemptsMade < 2 ? Promise.reject(new Error('not yet')) : data.text);
   closing(new Worker('retry', work, { connection }));
-  const job = await queue.add('flaky', { text: 'déjà/vu' }, { attempts: 3, backoff: { type: 'exponential', delay: 5 } });
+  const job = await queue.add(
+    'flaky',
+    { text: 'déjà/vu' },
+    { attempts: 3, backoff: { type: 'exponential', delay: 5 } },
+  );
   expect(await job.waitUntilFinished(events)).toBe('déjà/vu');
   expect((await queue.getJob(job.id)).attemptsMade).toBe(3);
 });
@@ -55,4 +59,13 @@ test('rate-limiter-flexible admits exactly its quota', async () => {
   const outcomes = await Promise.allSettled(Array.from({ length: 20 }, () => limiter.consume('user')));
   expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(5);
   expect((await limiter.get('user')).consumedPoints).toBe(20);
+});
+
+test('time stands still inside a script, and moves between scripts', async () => {
+  const redis = closing(new Redis(connection));
+  const source =
+    "local function now() return table.concat(redis.call('time'), '.') end local start = now() for i = 1, 1e5 do end return {start, now()}";
+  const [start, end] = await redis.eval(source, 0);
+  expect(end).toBe(start);
+  expect((await redis.eval(source, 0))[0]).not.toBe(start);
 });

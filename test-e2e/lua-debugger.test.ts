@@ -25,7 +25,12 @@ test('under YES the script sees its writes, and others are served and never do',
   await client.call('break', 2);
   expect(await client.call('continue')).toContain('->#2     return n * 2');
   expect(await client.call('print', 'count')).toEqual(['<value> 21']);
-  expect(await client.call('trace')).toEqual(['In double:', '->#2     return n * 2', 'From top level:', expect.any(String)]);
+  expect(await client.call('trace')).toEqual([
+    'In double:',
+    '->#2     return n * 2',
+    'From top level:',
+    expect.any(String),
+  ]);
   expect(await client.call('continue')).toEqual(['<endsession>']);
   expect((await client.read()).type).toBe('array');
   await client.closed;

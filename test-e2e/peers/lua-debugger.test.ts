@@ -26,7 +26,10 @@ test.for(['--ldb', '--ldb-sync-mode'])('redis-cli %s shows what it shows with Re
     const client = await server.connect();
     await client.call('SET', 'other', 'value');
     const args = ['-p', `${server.port}`, mode, '--eval', file, 'list', ',', '5'];
-    const { stdout } = spawnSync(executable('redis', 'redis-cli'), args, { input: `${COMMANDS.join('\n')}\n`, timeout: 20_000 });
+    const { stdout } = spawnSync(executable('redis', 'redis-cli'), args, {
+      input: `${COMMANDS.join('\n')}\n`,
+      timeout: 20_000,
+    });
     transcripts.push(`${stdout}${await client.wire('LRANGE', 'list', 0, -1)}`);
   }
   expect(transcripts[0]).toContain('redis.breakpoint() called');

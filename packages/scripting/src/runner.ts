@@ -219,6 +219,7 @@ export class Runner {
     const nested = call.nested('script', this.replies);
     nested.waivedGates = script.has('allow-oom') ? 1 << GatePlace.Eviction : 0;
     nested.mayCrossSlots = script.flags === undefined || script.has('allow-cross-slot-keys');
+    nested.scriptMicros = 0;
     this.call = call;
     this.nested = nested;
     this.script = script;

@@ -7,9 +7,18 @@ const library = (name, body) => ['FUNCTION', 'LOAD', `#!lua name=${name}\n${body
 
 test.for([
   ["return {1, 2.9, 'a', true, false, {ok = 'fine'}, nil, 7}", '*6 :1 :2 $1 a :1 $-1 +fine'],
-  ["return {redis.call('get', 'no') == false, redis.call('set', 'k', 1).ok, redis.call('mget', 'k', 'no')}", '*3 :1 $2 OK *2 $1 1 $-1'],
-  ["redis.call('set', 'k', 9007194959773697) redis.call('append', 'k', 0.5) return redis.call('get', 'k')", '$19 90071949597736970.5'],
-  ["redis.call('hset', 'h', 'f', 'v') redis.setresp(3) return {redis.call('hgetall', 'h').map.f, redis.call('get', 'no') == nil}", '*2 $1 v :1'],
+  [
+    "return {redis.call('get', 'no') == false, redis.call('set', 'k', 1).ok, redis.call('mget', 'k', 'no')}",
+    '*3 :1 $2 OK *2 $1 1 $-1',
+  ],
+  [
+    "redis.call('set', 'k', 9007194959773697) redis.call('append', 'k', 0.5) return redis.call('get', 'k')",
+    '$19 90071949597736970.5',
+  ],
+  [
+    "redis.call('hset', 'h', 'f', 'v') redis.setresp(3) return {redis.call('hgetall', 'h').map.f, redis.call('get', 'no') == nil}",
+    '*2 $1 v :1',
+  ],
   ["return redis.pcall('incr', 'a', 'b')", '-ERR Wrong number of args calling Redis command from script'],
   ["return select(2, pcall(redis.call, 'multi'))", '$49 ERR This Redis command is not allowed from script'],
   ["return redis.call('blpop', 'none', 0)", '$-1'],
@@ -29,7 +38,9 @@ test('an error names the script and the line, and counts once', async () => {
 
 test('one script leaves nothing behind for the next', async () => {
   const { connect } = await startInProcess();
-  const change = evalOf("redis.call('select', 1) redis.call('set', 'k', 1) redis.setresp(3) cjson.encode_number_precision(2)");
+  const change = evalOf(
+    "redis.call('select', 1) redis.call('set', 'k', 1) redis.setresp(3) cjson.encode_number_precision(2)",
+  );
   const observe = evalOf("return {cjson.encode(1.2345), redis.call('get', 'k') == false}");
   expect(await connect().send(change, observe)).toBe('$-1 *2 $6 1.2345 :1');
 });
@@ -39,7 +50,8 @@ test('a script is replicated as its effects, to those that it chooses', async ()
   const logged = recordEffects();
   let replicated = '';
   kernel.effects.subscribe({ wantsMessages: true, consume: (bytes) => (replicated += bytes) });
-  const source = "for _, to in ipairs {'ALL', 'NONE', 'AOF', 'REPLICA'} do redis.set_repl(redis['REPL_' .. to]) redis.call('set', to, 1) end";
+  const source =
+    "for _, to in ipairs {'ALL', 'NONE', 'AOF', 'REPLICA'} do redis.set_repl(redis['REPL_' .. to]) redis.call('set', to, 1) end";
   await connect().send(evalOf(source), 'SET after 1');
   expect(logged()).toEqual(['MULTI', 'SELECT 0', 'set ALL 1', 'set AOF 1', 'EXEC', 'SET after 1']);
   expect(replicated.match(/ALL|NONE|AOF|REPLICA|after/g)).toEqual(['ALL', 'REPLICA', 'after']);
@@ -61,8 +73,12 @@ test.for([
 test("a script has its caller's permissions", async () => {
   const client = (await startInProcess()).connect();
   await client.send('ACL SETUSER app on nopass +@all ~app:*', 'AUTH app x');
-  expect(await client.send(evalOf("return {redis.acl_check_cmd('get', 'app:1'), redis.acl_check_cmd('get', 'k')}"))).toBe('*2 :1 $-1');
-  expect(await client.send(evalOf("return redis.call('get', 'k')"))).toMatch(/^-ERR ACL failure in script: No permissions/);
+  expect(
+    await client.send(evalOf("return {redis.acl_check_cmd('get', 'app:1'), redis.acl_check_cmd('get', 'k')}")),
+  ).toBe('*2 :1 $-1');
+  expect(await client.send(evalOf("return redis.call('get', 'k')"))).toMatch(
+    /^-ERR ACL failure in script: No permissions/,
+  );
 });
 
 test('the cache drops the least used EVAL, and never a loaded script', async () => {
@@ -70,7 +86,9 @@ test('the cache drops the least used EVAL, and never a loaded script', async () 
   const loaded = (await client.send(['SCRIPT', 'LOAD', 'return 0'])).slice(4);
   const dropped = (await client.send(evalOf("return redis.sha1hex('return 1')"))).slice(4);
   await client.send(...Array.from({ length: 501 }, (_, i) => evalOf(`return ${i + 1}`)));
-  expect(await client.send(`SCRIPT EXISTS ${loaded} ${dropped}`, `EVALSHA ${loaded.toUpperCase()} 0`)).toBe('*2 :1 :0 :0');
+  expect(await client.send(`SCRIPT EXISTS ${loaded} ${dropped}`, `EVALSHA ${loaded.toUpperCase()} 0`)).toBe(
+    '*2 :1 :0 :0',
+  );
 });
 
 test.for([
@@ -100,12 +118,19 @@ test('a script waits for a command that suspends', async () => {
   const run = ({ reply }) => Suspended.on(Promise.resolve(), () => reply.integer(20));
   const slow = commandGroup('server')({ name: 'slow', summary: '', arity: 1, run });
   const { connect } = await startInProcess({ features: [{ commands: [slow] }] });
-  expect(await connect().send(evalOf("return 1 + redis.call('slow') + select(2, pcall(redis.call, 'slow'))"))).toBe(':41');
+  expect(await connect().send(evalOf("return 1 + redis.call('slow') + select(2, pcall(redis.call, 'slow'))"))).toBe(
+    ':41',
+  );
 });
 
 test('a function keeps its state between calls, and its library survives DUMP and RESTORE', async () => {
   const client = (await startInProcess()).connect();
-  await client.send(library('counter', "local n = 0 redis.register_function('count', function(keys, args) n = n + args[1] return n end)"));
+  await client.send(
+    library(
+      'counter',
+      "local n = 0 redis.register_function('count', function(keys, args) n = n + args[1] return n end)",
+    ),
+  );
   expect(await client.send('FCALL count 0 2', 'FCALL COUNT 0 3')).toBe(':2 :5');
   const payload = (await client.send('FUNCTION DUMP')).replace(/^\$\d+ /, '');
   expect(await client.send(['FUNCTION', 'RESTORE', payload])).toBe('-ERR Library counter already exists');

@@ -25,8 +25,10 @@ const time = command({
   arity: 1,
   flags: ['loading', 'stale', 'fast'],
   tips: ['nondeterministic_output'],
-  run({ kernel, reply }) {
-    const micros = kernel.clock.nowMicros();
+  run(call) {
+    const { kernel, reply, origin } = call;
+    const micros = (origin === 'script' && call.scriptMicros) || kernel.clock.nowMicros();
+    call.scriptMicros = micros;
     reply.array(2);
     reply.bulkInteger(Math.floor(micros / 1e6));
     reply.bulkInteger(micros % 1e6);

@@ -50,6 +50,8 @@ export class Call<Db extends SelectedDatabase = SelectedDatabase> {
   audience = Audience.All;
   /** Whether, in a cluster, this script's commands may use keys of several slots. */
   mayCrossSlots = false;
+  /** What TIME has told this script, for which time stands still; 0 until it asks. */
+  scriptMicros = 0;
   private child: Call | undefined;
 
   constructor(kernel: Kernel, client: Client, reply: Reply, parent?: Call) {
