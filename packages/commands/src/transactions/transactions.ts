@@ -24,7 +24,10 @@ export class Transactions {
   constructor(kernel: Kernel) {
     this.kernel = kernel;
     this.watches = new Watches(kernel.get(Keyspace));
-    kernel.clients.released.add((client) => this.end(client));
+    kernel.clients.released.add((client) => {
+      this.end(client);
+      this.watches.release(client);
+    });
     kernel.gates.install(GatePlace.Transaction, {
       before: (call) => this.enqueue(call),
       rejected({ client }) {

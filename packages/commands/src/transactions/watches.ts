@@ -36,7 +36,7 @@ export class Watches {
   readonly watchers = new Map<Client, Watcher>();
   keyCount = 0;
   private readonly keyspace: Keyspace;
-  private readonly keysByDatabase = new Map<Database, ByteMap<WatchedKey>>();
+  private readonly keysByDatabase: (ByteMap<WatchedKey> | undefined)[] = [];
   private readonly spares: WatchedKey[] = [];
   private stopListening: (() => void) | undefined;
 
@@ -51,13 +51,12 @@ export class Watches {
   }
 
   add(client: Client, db: Database, key: Slice): void {
-    const watcher = this.watchers.get(client) ?? { keys: [], isBroken: false };
+    const watcher = this.watchers.get(client) ?? this.addWatcher(client);
     if (watcher.isBroken) return;
     const watched = this.watchedKey(db, key);
     if (watched.watchers.has(watcher)) return;
     watched.watchers.set(watcher, isOverdue(watched));
     watcher.keys.push(watched);
-    this.watchers.set(client, watcher);
     // Listening only from now until a tick finds nothing watched keeps other writes free of this.
     this.stopListening ??= this.keyspace.keyModified.add((changedDb, changed) => this.onModified(changedDb, changed));
   }
@@ -72,13 +71,25 @@ export class Watches {
   forget(client: Client): void {
     const watcher = this.watchers.size === 0 ? undefined : this.watchers.get(client);
     if (watcher === undefined) return;
-    this.watchers.delete(client);
+    watcher.isBroken = false;
     this.withdraw(watcher);
   }
 
+  /** Forgets the watcher too, which otherwise stays, since a client that watches once tends to again. */
+  release(client: Client): void {
+    this.forget(client);
+    this.watchers.delete(client);
+  }
+
+  private addWatcher(client: Client): Watcher {
+    const watcher = { keys: [], isBroken: false };
+    this.watchers.set(client, watcher);
+    return watcher;
+  }
+
   private watchedKey(db: Database, key: Slice): WatchedKey {
-    if (!this.keysByDatabase.has(db)) this.keysByDatabase.set(db, new ByteMap());
-    const byKey = this.keysByDatabase.get(db)!;
+    this.keysByDatabase[db.index] ??= new ByteMap();
+    const byKey = this.keysByDatabase[db.index]!;
     let watched = byKey.get(key);
     if (watched === undefined) {
       const spare = key.length <= LONGEST_REUSED_KEY ? this.spares.pop() : undefined;
@@ -94,7 +105,7 @@ export class Watches {
       const { db, key, watchers } = watched;
       watchers.delete(watcher);
       if (watchers.size > 0) continue;
-      this.keysByDatabase.get(db)!.delete(key);
+      this.keysByDatabase[db.index]!.delete(key);
       this.keyCount--;
       if (key.length <= LONGEST_REUSED_KEY && this.spares.length < MOST_SPARE_KEYS) this.spares.push(watched);
     }
@@ -107,7 +118,7 @@ export class Watches {
 
   private onModified(db: Database, key: Slice): void {
     if (this.keyCount === 0) return;
-    const watchers = this.keysByDatabase.get(db)?.get(key)?.watchers;
+    const watchers = this.keysByDatabase[db.index]?.get(key)?.watchers;
     if (watchers === undefined) return;
     for (const [watcher, wasOverdue] of watchers) {
       // The removal of a key that had expired already changes nothing that the client could see.
@@ -117,7 +128,7 @@ export class Watches {
   }
 
   private onKeysReplaced(db: Database, formerKeys: KeyTable): void {
-    for (const [key, watched] of [...(this.keysByDatabase.get(db) ?? [])]) {
+    for (const [key, watched] of [...(this.keysByDatabase[db.index] ?? [])]) {
       const wasThere = formerKeys.table.find(key) !== NULL;
       const isThere = db.keys.table.find(key) !== NULL;
       const isAlive = isThere && !isOverdue(watched);
