@@ -44,6 +44,12 @@ describe.each(Object.entries(ENCODINGS))('as a %s', (encoding, entries) => {
     expect(await send(command)).toBe(expected);
   });
 
+  test('ZSCAN gives scores as text in RESP3 too, with the digits that Redis gives', async () => {
+    const { send } = await start(entries);
+    await send('HELLO 3', 'ZADD z 0.6 a');
+    expect(await send('ZSCAN z 0')).toBe(encoding === 'listpack' ? '0 a 0.6' : '0 a 0.59999999999999998');
+  });
+
   test('a command that fails changes nothing', async () => {
     const { send } = await start(entries);
     await send('ZADD z inf a');

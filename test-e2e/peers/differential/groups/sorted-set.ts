@@ -13,7 +13,9 @@ const anyBound = (draw: Draw) => draw.pick([draw.integer(), draw.integer(), scor
 const lexKeyOrOther = (draw: Draw) => (draw.chance(0.3) ? LEX_KEY : `zset:${draw.between(0, 2)}`);
 const isByMemberElsewhere = (words: Words, key?: string) => hasToken(words, 'BYLEX') && key !== LEX_KEY;
 
-/** Redis sometimes prints a digit more than a double needs. */
+const scan = scans(2, () => 2);
+
+/** Redis sometimes prints a digit more than a double needs, or breaks a tie in the last digit the other way. */
 export function shortestDoubles(reply: Reply): Reply {
   if ('items' in reply) return mapItems(reply, shortestDoubles);
   const text = textOf(reply);
@@ -48,7 +50,7 @@ export default {
       arguments: { src: lexKeyOrOther, min: anyBound, max: anyBound },
       skip: (words) => isByMemberElsewhere(words, words[2]) || words[1] === LEX_KEY,
     },
-    zscan: scans(2, () => 2),
+    zscan: { ...scan, normalise: (...given) => shortestDoubles(scan.normalise!(...given)) },
     zrandmember: sampleOf((key) => ['ZRANGE', key, '0', '-1', 'WITHSCORES'], { hasValues: true }),
     'bzpopmin bzpopmax': { ...blocks(-1), normalise: shortestDoubles },
     bzmpop: { ...blocks(1), normalise: shortestDoubles },
