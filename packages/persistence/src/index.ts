@@ -1,6 +1,7 @@
 export { Aof } from './aof/aof.ts';
 export { checkAof } from './check/check-aof.ts';
 export { checkRdb } from './check/check-rdb.ts';
+export { Disk } from './disk.ts';
 export { Loading } from './loading.ts';
 export { Persistence } from './persistence.ts';
 export { persistenceFeature } from './persistence-feature.ts';

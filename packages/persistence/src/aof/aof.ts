@@ -22,11 +22,11 @@ export class Aof implements RewrittenLog {
   /** `syncedBytes` may have changed. */
   readonly synced = new Hook();
   readonly folder: AofFolder;
+  readonly appender: Appender;
   rewrite: Rewrite | undefined;
   /** Whether the listed files lead up to the data. Not so from being switched on until the first rewrite ends. */
   isComplete = false;
   private readonly kernel: Kernel;
-  private readonly appender: Appender;
   private unsubscribe: (() => void) | undefined;
   /** The fault for which the files were given up, until a rewrite has replaced them. */
   private gapCause: Error | undefined;

@@ -20,6 +20,8 @@ export class Appender implements EffectConsumer {
   /** After a failed sync the OS may have dropped the data and will not say so again, so only a rewrite mends it. */
   syncFailure: Error | undefined;
   isSyncing = false;
+  /** DEBUG AOF-FLUSH-SLEEP. */
+  writeDelayMs = 0;
   private writeFailure: Error | undefined;
   private unwritten: Buffer[] = [];
   private readonly kernel: Kernel;
@@ -47,6 +49,7 @@ export class Appender implements EffectConsumer {
     const { config, nowMs } = this.kernel;
     this.consumedBytes += effects.length;
     if (this.file === undefined) return;
+    if (this.writeDelayMs > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, this.writeDelayMs);
     const wasSound = this.failure === undefined;
     const timestamp = Math.floor(nowMs / 1000);
     if (timestamp > this.lastTimestamp && config.get(writesTimestamps)) {

@@ -84,8 +84,8 @@ class AofCheck {
     const scanner = new AofScanner(file, start);
     for (let piece = scanner.next(); piece !== undefined; piece = scanner.next()) {
       if (!('annotation' in piece && Number(/^TS:(\d+)$/.exec(piece.annotation)?.[1]) > toTimestamp)) continue;
-      if (piece.offset === 0 && kind !== 'INCR AOF')
-        throw new LoadError(`AOF ${name} has nothing before timestamp ${toTimestamp}`);
+      if (piece.offset === 0)
+        throw new LoadError(`AOF ${name} has nothing before timestamp ${toTimestamp}, aborting...`);
       return this.cut(file, Math.min(piece.offset, scanner.wholeOffset), isLast, ` to timestamp ${toTimestamp}`);
     }
 

@@ -61,4 +61,15 @@ const loadaof = command({
   },
 });
 
-export const aofCommands = [bgrewriteaof, loadaof];
+const flushSleep = command({
+  name: 'debug|aof-flush-sleep',
+  summary: 'Stops the whole server for a time before each write to the append-only file.',
+  syntax: 'microseconds:integer',
+  arity: 3,
+  run({ args, kernel, reply }) {
+    kernel.get(Aof).appender.writeDelayMs = args.integer(2) / 1000;
+    reply.ok();
+  },
+});
+
+export const aofCommands = [bgrewriteaof, loadaof, flushSleep];

@@ -1,0 +1,53 @@
+import { LzfCompressor, Slice } from '@cinnabar/bytes';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { Crc64 } from './crc64.ts';
+import { readZiplist, readZipmap } from './legacy.ts';
+import { RdbReader } from './reader.ts';
+import { RdbWriter } from './writer.ts';
+
+const readerOf = (hex) => new RdbReader(Slice.fromText(hex.replaceAll(' ', ''), 'hex'));
+
+test('the checksum is CRC-64/Jones, however the input is cut', () => {
+  const { view } = Slice.fromText('123456789');
+  for (let cut = 0; cut <= 9; cut++)
+    expect(new Crc64().add(view, 0, cut).add(view, cut, 9 - cut).value).toBe(0xe9c6d914c4b8d9can);
+});
+
+test('strings and sizes read back as they were written', () => {
+  const text = fc.oneof(
+    fc.string(),
+    fc.bigInt({ min: -(2n ** 33n), max: 2n ** 33n }).map(String),
+    fc.nat(9000).map((count) => 'ab'.repeat(count)),
+  );
+  const property = fc.property(fc.array(fc.tuple(text, fc.bigInt({ min: 0n, max: 2n ** 64n - 1n }))), (pairs) => {
+    const writer = new RdbWriter(new LzfCompressor());
+    for (const [string, size] of pairs) {
+      writer.text(string);
+      writer.size(size);
+    }
+    const reader = new RdbReader(writer.written);
+    const read = pairs.map(() => [reader.string(), BigInt(reader.unsigned())]);
+    expect(read.map(([slice, size]) => [slice.toString(), size])).toEqual(pairs);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
+test.each([
+  ['80 7f000000 00', 'ends too soon'],
+  ['81 ffffffffffffffff', 'claims to be'],
+  ['c3 02 80 70000000 0061', 'compressed string is damaged'],
+  ['c4', 'does not start a string'],
+])('the string %s is refused', (hex, cause) => {
+  expect(() => readerOf(hex).string()).toThrow(cause);
+});
+
+test('the old containers give their strings', () => {
+  expect(readZiplist(readerOf('16 16000000 10000000 0300 00 026869 04 f3 02 f0ffffff ff')).map(String)).toEqual([
+    'hi',
+    '2',
+    '-1',
+  ]);
+  expect(readZipmap(readerOf('08 01 0161 0101 6200 ff')).map(String)).toEqual(['a', 'b']);
+  expect(() => readZiplist(readerOf('0b 0b000000 0a000000 0100 ff'))).toThrow('does not match its header');
+});

@@ -1,0 +1,134 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { diskFull, ModelDisk, startWithFiles } from './files.ts';
+
+const ALWAYS = { appendonly: true, appendfsync: 'always' };
+const WRITES = 6;
+
+/** Pushes 0, 1, 2... across a rewrite, on new connections since a fault may close one. Returns what was acknowledged. */
+async function writeAcrossRewrite(server, acknowledged = []) {
+  for (let i = 0; i < WRITES; i++) {
+    if (i === 1) void server.connect().send('BGREWRITEAOF');
+    const reply = await server.connect().send('MULTI', `RPUSH list ${i}`, 'INCR count', 'EXEC');
+    if (/\*2 :\d+ :\d+$/.test(reply)) acknowledged.push(String(i));
+  }
+  await server.until(() => server.info('aof_rewrite_in_progress') === '0');
+  return acknowledged;
+}
+
+async function expectToHold(files, acknowledged, situation) {
+  const { run, kernel } = await startWithFiles({ settings: ALWAYS, files });
+  const list = run('LRANGE', 'list', 0, -1);
+  expect(list, situation).toEqual(expect.arrayContaining(acknowledged));
+  expect(list, situation).toEqual([...new Set(list)].sort());
+  expect(Number(run('GET', 'count')), situation).toBe(list.length);
+  kernel.lifecycle.stop();
+}
+
+test('after a crash at any step, every acknowledged write is there once', async () => {
+  const disk = new ModelDisk();
+  const acknowledged = [];
+  const crashes = new Map();
+  const note = (call) => {
+    for (const [kind, files] of Object.entries(disk.images)) {
+      const lasting = Object.entries(files).filter(([name]) => !name.includes('temp-'));
+      crashes.set(JSON.stringify(lasting), [files, [...acknowledged], `${kind} before ${call}`]);
+    }
+  };
+  disk.before = note;
+  await writeAcrossRewrite(await startWithFiles({ settings: ALWAYS, fileSystem: disk }), acknowledged);
+  note('the end');
+  expect(acknowledged).toHaveLength(WRITES);
+  expect(Object.keys(disk.images.kill)).toContain('appendonlydir/appendonly.aof.2.base.rdb');
+  for (const crash of crashes.values()) await expectToHold(...crash);
+});
+
+test('after a fault at any step, the server recovers and has lost nothing that it acknowledged', async () => {
+  for (let failingStep = 0, hasFailed = true; hasFailed; failingStep++) {
+    const disk = new ModelDisk();
+    const server = await startWithFiles({ settings: ALWAYS, fileSystem: disk });
+    let step = 0;
+    disk.before = () => {
+      if (step++ === failingStep) throw diskFull();
+    };
+    const acknowledged = await writeAcrossRewrite(server);
+    hasFailed = step > failingStep;
+    disk.before = () => {};
+    await server.until(() => server.info('aof_last_write_status') === 'ok');
+    expect(await server.connect().send('MULTI', 'RPUSH list last', 'INCR count', 'EXEC')).toContain('*2');
+    server.kernel.lifecycle.stop();
+    await expectToHold(disk.images['power cut'], [...acknowledged, 'last'], `a fault at step ${failingStep}`);
+  }
+});
+
+test.each([
+  { call: 'write', rewrites: '0' },
+  { call: 'sync', rewrites: '1' },
+])('while each $call fails, writes are refused and none is acknowledged', async ({ call, rewrites }) => {
+  const disk = new ModelDisk();
+  const server = await startWithFiles({ settings: ALWAYS, fileSystem: disk });
+  disk.before = (made) => {
+    if (made === call) throw diskFull();
+  };
+  expect(await server.connect().send('SET a 1')).toBe('');
+  expect(await server.connect().send('SET b 1', 'GET b')).toBe(
+    '-MISCONF Errors writing to the AOF file: No space left on device $-1',
+  );
+  disk.before = () => {};
+  await server.until(async () => (await server.connect().send('SET b 1')) === '+OK');
+  expect(server.info('aof_rewrites')).toBe(rewrites);
+});
+
+test('under everysec, a write is in the file before its reply, and is synced off the command thread', async () => {
+  const disk = new ModelDisk();
+  const server = await startWithFiles({ settings: { appendonly: true }, fileSystem: disk });
+  const { fdatasyncSync } = disk;
+  disk.fdatasync = (fd, done) => setImmediate(() => done(null, fdatasyncSync.call(disk, fd)));
+  disk.fdatasyncSync = () => expect.unreachable('a sync on the command thread');
+  await writeAcrossRewrite(server);
+  await expectToHold(disk.images.kill, ['5']);
+  await server.connect().send('MULTI', 'RPUSH list last', 'INCR count', 'EXEC');
+  await server.clock.advance(1100);
+  await expectToHold(disk.images['power cut'], ['last']);
+});
+
+test('a failed BGSAVE keeps the old file, refuses writes, and is tried again', async () => {
+  const disk = new ModelDisk();
+  const server = await startWithFiles({ settings: { save: '3600 1' }, fileSystem: disk });
+  server.run('SAVE');
+  const saved = readFileSync(join(server.dir, 'dump.rdb'));
+  server.run('SET', 'key', 1);
+  disk.before = (call) => {
+    if (call === 'sync') throw diskFull();
+  };
+  server.run('BGSAVE');
+  await server.until(() => server.info('rdb_last_bgsave_status') === 'err');
+  expect(server.run('SET', 'key', 2).message).toContain('MISCONF');
+  expect(readdirSync(server.dir)).toEqual(['dump.rdb']);
+  expect(readFileSync(join(server.dir, 'dump.rdb'))).toEqual(saved);
+  disk.before = () => {};
+  await server.until(() => server.info('rdb_last_bgsave_status') === 'ok');
+  expect((await startWithFiles({ files: disk.images['power cut'] })).run('GET', 'key')).toBe('1');
+});
+
+test.each([true, false])('switching the AOF on builds it from the data (RDB base: %s)', async (isRdb) => {
+  const disk = new ModelDisk();
+  const server = await startWithFiles({
+    settings: { 'aof-use-rdb-preamble': isRdb, 'aof-timestamp-enabled': true },
+    fileSystem: disk,
+  });
+  const client = server.connect();
+  await client.send('SET string 1 EX 100', 'SELECT 2', `SADD set ${[...Array(2000).keys()].join(' ')}`);
+  await client.send('CONFIG SET appendonly yes', 'SADD set during');
+  await server.until(() =>
+    /\.manifest$/m.test(
+      Object.keys(disk.images.kill)
+        .filter((name) => !name.includes('temp-'))
+        .join('\n'),
+    ),
+  );
+  await client.send('SADD set after');
+  const restarted = await startWithFiles({ settings: ALWAYS, files: disk.images.kill });
+  expect(restarted.run('DEBUG', 'DIGEST')).toBe(server.run('DEBUG', 'DIGEST'));
+});
