@@ -1,6 +1,7 @@
 /** What the tests of snapshots and of the AOF share. */
 import * as fs from 'node:fs';
 import { dirname, join, relative } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Disk } from '@cinnabar/persistence';
 import { ReplyParser, RespWriter, toPlainReply } from '@cinnabar/resp';
 import { temporaryFolder } from '../../../test-e2e/support/index.ts';
@@ -108,15 +109,9 @@ export class ModelDisk {
 }
 
 function later(call, done) {
-  setImmediate(() => {
-    let result;
-    try {
-      result = call();
-    } catch (error) {
-      return done(error);
-    }
-    done(null, result);
-  });
+  nextTurn()
+    .then(call)
+    .then((result) => done(null, result), done);
 }
 
 export function diskFull() {

@@ -130,7 +130,7 @@ test('what writes displace waits on disk for a stalled sink, and leaves no file'
   });
   server.run('DEBUG', 'POPULATE', 150, 'key', 100_000);
   const before = server.run('DEBUG', 'DIGEST');
-  let release;
+  let release = () => {};
   const stalled = new Promise((resolve) => (release = resolve));
   const { snapshot, bytes } = startSnapshot(server, () => stalled);
   for (let i = 0; i < 150; i++) server.run('SET', `key:${i}`, 'changed');
