@@ -206,6 +206,33 @@ importers:
         specifier: workspace:*
         version: link:../structures
 
+  packages/replication:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@cinnabar/keyspace':
+        specifier: workspace:*
+        version: link:../keyspace
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../net
+      '@cinnabar/persistence':
+        specifier: workspace:*
+        version: link:../persistence
+      '@cinnabar/rdb':
+        specifier: workspace:*
+        version: link:../rdb
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
+
   packages/resp:
     dependencies:
       '@cinnabar/bytes':
@@ -256,6 +283,9 @@ importers:
       '@cinnabar/persistence':
         specifier: workspace:*
         version: link:../persistence
+      '@cinnabar/replication':
+        specifier: workspace:*
+        version: link:../replication
       '@cinnabar/resp':
         specifier: workspace:*
         version: link:../resp

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { launch } from '../support/index.ts';
 
 /** Settings that differ between any two servers, and those whose default we have changed on purpose. */
-const DIFFERENT = ['port', 'dir', 'client-output-buffer-limit'];
+const DIFFERENT = ['port', 'dir', 'client-output-buffer-limit', 'repl-diskless-sync-delay'];
 
 async function settingsOf(implementation) {
   const client = await (await launch({ implementation })).connect();

@@ -47,6 +47,8 @@ export class EffectStream {
   private selectedDatabase = ANY_DATABASE;
   private unitStart = 0;
   private unitEffects = 0;
+  /** What has been flushed, less whatever was written only for the log. */
+  private basePosition = 0;
 
   /** `onFirstEffect` must arrange for `flush` to be called. */
   constructor(pool: BlockPool, onFirstEffect: () => void) {
@@ -60,6 +62,15 @@ export class EffectStream {
   /** How much is waiting for the next flush. */
   get pendingBytes(): number {
     return this.writer.length;
+  }
+
+  /** How long the stream has become, as replicas see it. */
+  get position(): number {
+    return this.basePosition + this.writer.length;
+  }
+
+  get isUnitOpen(): boolean {
+    return this.unitEffects > 0;
   }
 
   /**
@@ -85,14 +96,14 @@ export class EffectStream {
     if (!this.isActive || audience === Audience.Nobody) return;
     const start = this.beginEffect(database);
     this.writer.command(words);
-    if (audience !== Audience.All) this.narrowEffects.push({ start, end: this.writer.length, audience });
+    if (audience !== Audience.All) this.narrow(start, audience);
   }
 
   addRequest(database: number, args: Arguments, audience = Audience.All): void {
     if (!this.isActive || audience === Audience.Nobody) return;
     const start = this.beginEffect(database);
     this.writer.raw(args.view, args.frameStart, args.frameEnd - args.frameStart);
-    if (audience !== Audience.All) this.narrowEffects.push({ start, end: this.writer.length, audience });
+    if (audience !== Audience.All) this.narrow(start, audience);
   }
 
   /** Adds a PUBLISH, for the consumers that want messages. */
@@ -118,6 +129,7 @@ export class EffectStream {
     const openBytes = writer.length - unitStart;
     const block = writer.detach();
     this.unitStart = 0;
+    this.basePosition += unitStart;
     if (openBytes > 0) writer.raw(block.view, unitStart, openBytes);
     const effects = block.bytes.subarray(0, unitStart);
     const narrow = this.takeNarrowEffects(unitStart);
@@ -152,6 +164,12 @@ export class EffectStream {
   }
 
   /** Returns where the effect will start. */
+  private narrow(start: number, audience: Audience): void {
+    const end = this.writer.length;
+    this.narrowEffects.push({ start, end, audience });
+    if (audience === Audience.Log) this.basePosition -= end - start;
+  }
+
   private beginEffect(database: number): number {
     this.unitEffects++;
     if (database !== this.selectedDatabase && database !== ANY_DATABASE) {

@@ -1,7 +1,9 @@
+export { requirepass } from './acl/parameters.ts';
 export type { Job } from './background.ts';
 export type { Client } from './clients/client.ts';
 export { ClientState } from './clients/client-state.ts';
 export { Pause } from './clients/pause.ts';
+export { ReplyModes } from './clients/reply-modes.ts';
 export { afterIo, type Clock, stopwatchMs, systemClock } from './clock.ts';
 export { type Command, subcommandSyntaxError } from './command/command.ts';
 export { type CommandDeclaration, commandGroup, type Flag } from './command/declaration.ts';

@@ -37,6 +37,8 @@ export interface KernelOptions {
   readonly log?: Log | undefined;
 }
 
+const SHORTEST_STALL_MS = 200;
+
 type ServiceClass<Service> = abstract new (...args: never[]) => Service;
 
 /** A server without features: it accepts clients and runs the commands that it is given. */
@@ -58,6 +60,8 @@ export class Kernel {
   readonly everySecond = new Hook();
   /** DEBUG PAUSE-CRON stops the two hooks above. */
   isTicking = true;
+  /** So many milliseconds have passed between two readings of the clock, which is more than an idle server lets pass. */
+  readonly stalled = new Hook<number>();
   /** CONFIG RESETSTAT. */
   readonly statisticsReset = new Hook();
 
@@ -106,7 +110,10 @@ export class Kernel {
   }
 
   readClock(): void {
-    if (this.dispatcher.suspension === undefined) this.nowMs = this.clock.now();
+    if (this.dispatcher.suspension !== undefined) return;
+    const { nowMs } = this;
+    this.nowMs = this.clock.now();
+    if (this.nowMs - nowMs > SHORTEST_STALL_MS) this.stalled.emit(this.nowMs - nowMs);
   }
 
   /**

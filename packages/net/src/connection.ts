@@ -1,4 +1,5 @@
 import { readSync, writeSync, writevSync } from 'node:fs';
+import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type Block, type BlockPool, viewOf } from '@cinnabar/bytes';
 
@@ -63,6 +64,21 @@ export class Connection {
   /** Sends what the OS takes of `parts` at once, which may be nothing, and returns how many bytes that was. */
   trySend(parts: readonly Buffer[]): number {
     return this.directly(() => writevSync(this.descriptor, parts), this.queuedBytes === 0);
+  }
+
+  /**
+   * For a short message whose loss does no harm. Failing to send it does not close the connection, which would throw
+   * away what the peer had sent before it died.
+   */
+  sendQuietly(bytes: Buffer): void {
+    const sent = this.trySend([bytes]);
+    const isOwed = sent > 0 || this.descriptor === NO_DESCRIPTOR;
+    if (isOwed && sent < bytes.length && this.stream.writable) this.enqueue(bytes.subarray(sent), undefined);
+  }
+
+  /** Lets TCP gather small writes into fewer packets. */
+  allowDelay(): void {
+    if (this.stream instanceof Socket) this.stream.setNoDelay(false);
   }
 
   /** Reads what has arrived, which may be nothing, into a buffer of the caller's. Only for use inside `receive`. */

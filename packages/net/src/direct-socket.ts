@@ -26,3 +26,13 @@ export function adoptSocket(accepted: Socket, endpoints: Endpoints, readBlock: B
   const connection = new Connection(new Socket(options as SocketConstructorOpts), endpoints, pool, handle.fd);
   return connection;
 }
+
+/** A connection over a socket that is being read as a stream already. Unless it is TLS, it is still written directly. */
+export function wrapSocket(socket: Socket, endpoints: Endpoints, pool: BlockPool): Connection {
+  return new Connection(
+    socket,
+    endpoints,
+    pool,
+    'encrypted' in socket ? undefined : (socket as unknown as WithHandle)._handle!.fd,
+  );
+}

@@ -2,7 +2,7 @@ export { Aof } from './aof/aof.ts';
 export { checkAof } from './check/check-aof.ts';
 export { checkRdb } from './check/check-rdb.ts';
 export { Disk } from './disk.ts';
-export { Loading } from './loading.ts';
+export { Loading, type Provenance } from './loading.ts';
 export { Persistence } from './persistence.ts';
 export { persistenceFeature } from './persistence-feature.ts';
 export { Saver } from './saver.ts';

@@ -3,6 +3,7 @@ import { Config } from '@cinnabar/config';
 import { type Feature, introspectionFeature, Kernel, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
 import { clientEvictionFeature, evictionFeature, keyspaceFeature } from '@cinnabar/keyspace';
 import { persistenceFeature } from '@cinnabar/persistence';
+import { replicationFeature } from '@cinnabar/replication';
 import { scriptingFeature } from '@cinnabar/scripting';
 
 /** What redis-server is made of. A feature comes after those whose services it uses. */
@@ -16,6 +17,7 @@ export const serverFeatures: readonly Feature[] = [
   clientEvictionFeature,
   ...dataFeatures,
   persistenceFeature,
+  replicationFeature,
   scriptingFeature(createScratchServer),
 ];
 

@@ -17,6 +17,9 @@ const MOST_GATHERED_BYTES = 200;
  */
 export class ClientInput implements Receiver {
   totalBytes = 0;
+  /** Returns where the unused input starts. A master's link wraps it, to see exactly which bytes have run. */
+  runRequests = (view: DataView, start: number, end: number): number =>
+    this.kernel.runner.run(this.client, view, start, end);
   private readonly client: Client;
   private readonly kernel: Kernel;
   private block = Block.EMPTY;
@@ -76,6 +79,7 @@ export class ClientInput implements Receiver {
     this.kernel.guard(() => {
       // A client that did not wait for its reply has still made its request.
       this.kernel.turn.catchUp();
+      while (this.isDue && this.client.state === ClientState.Ready) this.continue();
       this.client.close();
       this.kernel.dispatcher.settle();
     });
@@ -115,7 +119,7 @@ export class ClientInput implements Receiver {
       this.keep(view, 0, length);
       this.runWaiting();
     } else {
-      const used = kernel.runner.run(client, view, 0, length);
+      const used = this.runRequests(view, 0, length);
       if (used < length) this.keep(view, used, length);
     }
     if (mayHaveMore && client.source.neededBytes > this.waitingBytes) this.readLongWord();
@@ -143,7 +147,7 @@ export class ClientInput implements Receiver {
     const { client, kernel } = this;
     const end = Math.min(this.end, this.start + client.source.neededBytes + MOST_BYTES_A_TURN);
     const isPartial = end < this.end;
-    this.start = kernel.runner.run(client, this.block.view, this.start, end);
+    this.start = this.runRequests(this.block.view, this.start, end);
     if (isPartial && client.state === ClientState.Ready) this.yieldTurn();
     if (this.start < this.end && client.isOpen) return;
     if (this.block.capacity > MOST_BYTES_A_TURN) kernel.runner.release(client);

@@ -17,6 +17,8 @@ export class ClientOutput {
   private readonly client: Client;
   private readonly kernel: Kernel;
   private isScheduled = false;
+  /** While above zero, nothing is sent. */
+  private withholdings = 0;
   /** Pushes that wait for the client's own command to end. */
   private held: RespWriter | undefined;
   private overSoftLimitSinceMs: number | undefined;
@@ -52,7 +54,7 @@ export class ClientOutput {
     // What a suspended command has replied so far may depend on effects that are not out yet.
     if (isSuspended) return;
     this.send();
-    if (client.state !== ClientState.Closing) return;
+    if (client.state !== ClientState.Closing || this.withholdings > 0) return;
     if (client.connection === undefined) client.close();
     else client.connection.end();
   }
@@ -62,6 +64,16 @@ export class ClientOutput {
     if (this.writer.length < LARGE_OUTPUT_BYTES) return;
     this.kernel.effects.flush();
     this.send();
+  }
+
+  /** Keeps its replies back until `release`, as when they acknowledge a write that is not safe yet. */
+  withhold(): void {
+    this.withholdings++;
+  }
+
+  release(): void {
+    this.withholdings--;
+    this.flushLater();
   }
 
   /** From now on whatever is written is dropped. */
@@ -111,6 +123,7 @@ export class ClientOutput {
     if (length > LARGE_OUTPUT_BYTES) this.enforceLimits(0);
     // A reply that went straight to the socket leaves an empty block, and writing to that would schedule no flush.
     if (connection === undefined || writer.isDiscarding || length === 0) return kernel.pool.give(writer.detach());
+    if (this.withholdings > 0) return;
     this.count(length);
     connection.send(writer.detach(), length);
     if (connection.queuedBytes > 0) this.enforceLimits(0);
@@ -126,7 +139,7 @@ export class ClientOutput {
       if (dispatcher.currentClient !== this.client || !call.command.has('readonly')) return 0;
       effects.flush();
     }
-    return this.count(connection.trySend(parts));
+    return this.withholdings > 0 ? 0 : this.count(connection.trySend(parts));
   }
 
   private count(sentBytes: number): number {

@@ -5,6 +5,7 @@ import type { BlockedCall } from '../dispatch/blocked-call.ts';
 import { Call, type SelectedDatabase } from '../dispatch/call.ts';
 import type { CommandQueue } from '../dispatch/command-queue.ts';
 import { GateSwitches } from '../dispatch/gates.ts';
+import type { ReplyError } from '../errors.ts';
 import type { Kernel } from '../kernel.ts';
 import type { Permission } from '../parameters.ts';
 import { ClientInput } from './client-input.ts';
@@ -45,6 +46,10 @@ export class Client {
   libraryVersion = '';
   lastActiveMs: number;
   commandCount = 0;
+  /** Where in the effect stream its last write is. */
+  lastEffectPosition = 0;
+  /** Hears of its errors, when nobody reads its replies. A rejected command is one that never ran. */
+  onError: ((call: Call, error: ReplyError, isRejection: boolean) => void) | undefined;
 
   constructor(kernel: Kernel, id: number, connection: Connection | undefined) {
     this.kernel = kernel;

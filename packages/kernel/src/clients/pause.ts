@@ -46,6 +46,10 @@ export class Pause {
     this.apply();
   }
 
+  isOnFor(purpose: Purpose): boolean {
+    return this.holds.has(purpose);
+  }
+
   end(purpose: Purpose): void {
     this.holds.get(purpose)?.cancelTimer?.();
     if (!this.holds.delete(purpose)) return;

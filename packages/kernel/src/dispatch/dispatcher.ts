@@ -87,7 +87,7 @@ export class Dispatcher {
   private reject(call: Call, error: ReplyError): Verdict {
     call.command.rejectedCalls++;
     const reason = this.gates.rejected(call, error, true);
-    this.executor.replyError(call, call.command.declaration.rejected?.(call, reason) ?? reason);
+    this.executor.replyError(call, call.command.declaration.rejected?.(call, reason) ?? reason, true);
     return HANDLED;
   }
 
@@ -102,7 +102,7 @@ export class Dispatcher {
     // A web page can make a browser send an HTTP request here, with commands in its body.
     if (args.is(0, 'post') || args.is(0, 'host:'))
       client.drop('it sent an HTTP request, a possible cross-protocol attack');
-    else this.executor.replyError(call, this.gates.rejected(call, this.unknownCommandError(args), false));
+    else this.executor.replyError(call, this.gates.rejected(call, this.unknownCommandError(args), false), true);
     return HANDLED;
   }
 

@@ -49,13 +49,14 @@ export class Executor {
   }
 
   /** Replies with an error and counts it. */
-  replyError(call: Call, error: ReplyError): void {
+  replyError(call: Call, error: ReplyError, isRejection = false): void {
     const { errorsByCode } = this;
     const count = errorsByCode.get(error.code);
     if (count !== undefined || errorsByCode.size < MOST_ERROR_CODES) errorsByCode.set(error.code, (count ?? 0) + 1);
     this.errorCount++;
     call.error = error;
     call.reply.error(error.text);
+    call.client.onError?.(call, error, isRejection);
   }
 
   private executeTimed(
@@ -106,6 +107,7 @@ export class Executor {
       if (call.hasStatedEffects) call.hasStatedEffects = false;
       else if (command.isWrite && effects.changeCount !== changeCountBefore)
         effects.addRequest(call.db.index, call.args, call.audience);
+      if (effects.isUnitOpen) call.client.lastEffectPosition = effects.position;
     }
     if (gates.maskFor(call) !== 0) gates.after(call);
   }

@@ -7,6 +7,7 @@ import type { Call } from './call.ts';
 
 /** In the order in which Redis makes its checks, since that decides which error a client sees. */
 export const enum GatePlace {
+  ReplicaLink,
   Suspension,
   Authentication,
   Acl,
@@ -14,12 +15,14 @@ export const enum GatePlace {
   AddressSpace,
   Eviction,
   DiskError,
+  Standing,
   ReplicaCount,
   ReadOnlyReplica,
   Subscription,
   StaleReplica,
   Loading,
   Pause,
+  Acknowledgement,
   Transaction,
   Monitor,
   Tracking,

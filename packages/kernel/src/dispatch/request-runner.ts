@@ -140,7 +140,7 @@ export class RequestRunner {
 
   private refuse(client: Client, cause: string): void {
     this.kernel.log.verbose(`Protocol error (${cause}) from client ${client.id}`);
-    this.kernel.dispatcher.executor.replyError(client.call, new ReplyError(`ERR Protocol error: ${cause}`));
+    this.kernel.dispatcher.executor.replyError(client.call, new ReplyError(`ERR Protocol error: ${cause}`), true);
     client.closeAfterReply();
   }
 }

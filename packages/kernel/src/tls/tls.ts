@@ -4,7 +4,7 @@ import type { ConnectionOptions, Server, TLSSocket, TlsOptions } from 'node:tls'
 import { ConfigError, encodeUtf8 } from '@cinnabar/config';
 import { Connection, loadTls, type NodeTls, tcpEndpoints } from '@cinnabar/net';
 import type { Feature, Kernel } from '../kernel.ts';
-import { maxclients } from '../parameters.ts';
+import { maxclients, port } from '../parameters.ts';
 import { contextOptions } from './context-options.ts';
 import { authClients, authClientsUser, tlsCluster, tlsParameters, tlsPort, tlsReplication } from './parameters.ts';
 
@@ -36,6 +36,12 @@ export class Tls {
   /** The `tls` option of a `RespClient`, or of `tls.connect`, for this kind of link, or undefined if it is plain TCP. */
   outboundOptions(link: keyof typeof LINK_SETTINGS): ConnectionOptions | undefined {
     return this.kernel.config.get(LINK_SETTINGS[link]) ? this.options!.outbound : undefined;
+  }
+
+  /** The port at which others reach this server over this kind of link. */
+  portFor(link: keyof typeof LINK_SETTINGS): number {
+    const { config } = this.kernel;
+    return (config.get(LINK_SETTINGS[link]) && config.get(tlsPort)) || config.get(port);
   }
 
   /** For `tls.createServer` on the cluster bus, where a certificate is always required; undefined if that is plain. */

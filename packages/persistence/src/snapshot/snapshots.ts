@@ -59,7 +59,7 @@ export class Snapshots {
   }
 
   /** Writes a whole snapshot before it returns. Nothing changes meanwhile, so it does not disturb one that is running. */
-  writeNow(write: (bytes: Buffer) => void, otherEncoder?: SnapshotEncoder): void {
+  writeNow(write: (bytes: Buffer) => void, otherEncoder?: SnapshotEncoder, { omitsKeys = false } = {}): void {
     const { config, effects, pool } = this.kernel;
     const codecs = this.kernel.get(Codecs);
     const encoder = otherEncoder ?? new RdbEncoder(codecs, 'save');
@@ -76,7 +76,7 @@ export class Snapshots {
     effects.flush();
     encoder.begin(writer);
     const entries: Pointer[] = [];
-    for (const { index, keys, size } of codecs.keyspace.databases) {
+    for (const { index, keys, size } of omitsKeys ? [] : codecs.keyspace.databases) {
       for (let cursor = 0, left = size; left > 0; left -= entries.length) {
         entries.length = 0;
         cursor = keys.table.scan(cursor, ENTRIES_A_GATHERING, entries);

@@ -59,6 +59,23 @@ export const inertParameters: readonly Parameter<unknown>[] = [
     summary: 'Clients are served after each millisecond of loading.',
   }),
 
+  boolean({
+    name: 'replica-lazy-flush',
+    aliases: ['slave-lazy-flush'],
+    default: false,
+    summary: 'The old data is always freed in the background.',
+  }),
+  memory({
+    name: 'replica-full-sync-buffer-limit',
+    default: 0,
+    summary: 'The master holds the stream during a full sync.',
+  }),
+  boolean({
+    name: 'replica-ignore-disk-write-errors',
+    default: false,
+    summary: "A replica always goes on applying its master's writes, and repairs its AOF when it can.",
+  }),
+
   boolean({ name: 'activedefrag', default: false, summary: COMPACTION }),
   integer({ name: 'active-defrag-cycle-min', default: 1, min: 1, max: 99, summary: COMPACTION }),
   integer({ name: 'active-defrag-cycle-max', default: 25, min: 1, max: 99, summary: COMPACTION }),

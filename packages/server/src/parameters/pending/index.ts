@@ -5,11 +5,9 @@
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
 import { moduleParameters } from './modules.ts';
-import { replicationParameters } from './replication.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
 
-  ...replicationParameters,
   ...moduleParameters,
 ];

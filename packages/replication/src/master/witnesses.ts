@@ -1,0 +1,110 @@
+/** Those whom a master can ask whether it still is one. */
+import { Slice } from '@cinnabar/bytes';
+import { type Kernel, PubSub, requirepass } from '@cinnabar/kernel';
+import type { RespClient } from '@cinnabar/net';
+import type { History } from '../history.ts';
+import { lineageOf, parseInfo } from '../lineage.ts';
+import { connectTo, loginCommand } from '../outbound.ts';
+import type { Address } from '../parameters.ts';
+
+/** `undecided`: a failover may be under way. A witness that cannot be reached rejects. */
+export type Testimony = 'master' | 'undecided' | 'replaced';
+export type Witness = () => Promise<Testimony>;
+
+const ANSWER_TIMEOUT_MS = 500;
+const HELLO_CHANNEL = '__sentinel__:hello';
+/** Sentinels say hello every two seconds. */
+const SENTINEL_MEMORY_MS = 60_000;
+const MOST_SENTINELS = 64;
+
+async function ask(
+  kernel: Kernel,
+  address: Address,
+  question: (peer: RespClient) => Promise<Testimony>,
+): Promise<Testimony> {
+  const peer = connectTo(kernel, address, ANSWER_TIMEOUT_MS);
+  try {
+    return await question(peer);
+  } finally {
+    peer.close();
+  }
+}
+
+/** A server whose history has left ours was promoted, or follows one that was. */
+export function replicaWitness(kernel: Kernel, history: History, address: Address): Witness {
+  return () =>
+    ask(kernel, address, async (peer) => {
+      const password = kernel.config.get(requirepass);
+      const login = loginCommand(kernel) ?? (password.length > 0 ? ['AUTH', Slice.of(password)] : undefined);
+      if (login !== undefined) await peer.send(login);
+      const { previous } = lineageOf(parseInfo(String(await peer.call('INFO', 'replication'))));
+      return previous.id === history.id ? 'replaced' : 'master';
+    });
+}
+
+interface Sentinel {
+  readonly address: Address;
+  readonly masterName: string;
+  /** The master's address as the sentinel knows it, which is ours since it said so here. */
+  readonly masterAddress: string;
+  readonly heardMs: number;
+}
+
+/** The sentinels that watch this server, known from the hello messages that they publish through it. */
+export class Sentinels {
+  private readonly kernel: Kernel;
+  private readonly known = new Map<string, Sentinel>();
+
+  constructor(kernel: Kernel) {
+    const channel = Slice.fromText(HELLO_CHANNEL);
+    this.kernel = kernel;
+    kernel.get(PubSub).published.add((name, message) => {
+      if (kernel.role === 'master' && name.equals(channel) && message.length < 1024) this.hear(message.toString());
+    });
+  }
+
+  get isWatching(): boolean {
+    for (const [name, { heardMs }] of this.known)
+      if (this.lastHeardMs - heardMs > SENTINEL_MEMORY_MS) this.known.delete(name);
+    return this.known.size > 0;
+  }
+
+  witnesses(): Witness[] {
+    return [...this.known.values()].map(
+      (sentinel) => () => ask(this.kernel, sentinel.address, (peer) => this.question(peer, sentinel)),
+    );
+  }
+
+  /** Forgets them all if none has spoken for a long time while this server was running. */
+  expire(): void {
+    if (this.kernel.nowMs - this.lastHeardMs > SENTINEL_MEMORY_MS) this.known.clear();
+  }
+
+  forget(): void {
+    this.known.clear();
+  }
+
+  private get lastHeardMs(): number {
+    return Math.max(...Array.from(this.known.values(), ({ heardMs }) => heardMs));
+  }
+
+  private hear(hello: string): void {
+    const [host = '', port, , , masterName = '', masterHost, masterPort] = hello.split(',');
+    const address = { host, port: Number(port) };
+    if (masterPort === undefined || !(address.port > 0 && address.port < 65536)) return;
+    const name = `${host}:${port}`;
+    if (!this.known.has(name) && this.known.size === MOST_SENTINELS) return;
+    // A hello that names a new master may come before the order to follow it.
+    const [first] = this.known.values();
+    const masterAddress = first?.masterName === masterName ? first.masterAddress : `${masterHost}:${masterPort}`;
+    this.known.set(name, { address, masterName, masterAddress, heardMs: this.kernel.nowMs });
+  }
+
+  /** No password is sent: anyone who may publish could name an address. */
+  private async question(peer: RespClient, { masterName, masterAddress }: Sentinel): Promise<Testimony> {
+    const words = ((await peer.call('SENTINEL', 'MASTER', masterName)) as unknown[]).map(String);
+    const field = (name: string): string => words[words.findIndex((word, i) => i % 2 === 0 && word === name) + 1]!;
+    if (`${field('ip')}:${field('port')}` !== masterAddress) return 'replaced';
+    return /down|failover/.test(field('flags')) ? 'undecided' : 'master';
+  }
+}

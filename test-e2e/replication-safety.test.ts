@@ -1,0 +1,97 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect, test } from 'vitest';
+import { eventually } from './support/index.ts';
+import { expectInSync, launchNode } from './support/replication.ts';
+
+/** Long enough to count as a stall. It is the fault itself, so it has to take real time. */
+const FREEZE_MS = 900;
+
+async function linkedPair(args = []) {
+  const master = await launchNode({ args });
+  const replica = await launchNode({ master });
+  await expectInSync(master, replica);
+  await master.client.call('SET', 'k', 'v');
+  await expectInSync(master, replica);
+  return { master, replica };
+}
+
+const refusalOf = ({ client }) => eventually(async () => (await client.info()).master_sync_refused ?? false);
+
+test('a replica keeps its data when its master restarts empty, until it is told to accept the loss', async () => {
+  const { master, replica } = await linkedPair();
+  await master.restart();
+  expect(await refusalOf(replica)).toBe('restarted-empty');
+  expect(await replica.client.call('GET', 'k')).toBe('v');
+  await eventually(async () => expect((await master.client.info()).sync_advice).toContain('repeat its REPLICAOF'));
+  expect(await master.client.call('SET', 'new', 'v')).toBe('OK');
+  await replica.client.call('REPLICAOF', '127.0.0.1', master.server.port);
+  await expectInSync(master, replica);
+});
+
+test('a replica refuses a master that restarts from an older snapshot, but not from a current one', async () => {
+  const { master, replica } = await linkedPair();
+  await master.client.pipeline([['SAVE'], ['WAIT', 2, 20]]);
+  await master.restart();
+  await expectInSync(master, replica);
+  await master.client.pipeline([['SAVE'], ['SET', 'unsaved', 'v'], ['WAIT', 1, 0]]);
+  await master.restart();
+  expect(await refusalOf(replica)).toBe('behind');
+});
+
+test('a replica accepts a flush that it missed', async () => {
+  const { master, replica } = await linkedPair();
+  await master.client.pipeline([['CLIENT', 'KILL', 'TYPE', 'replica'], ['FLUSHALL'], ['DEBUG', 'CHANGE-REPL-ID']]);
+  await expectInSync(master, replica);
+});
+
+test('a refused master that sentinels watch takes no writes', async () => {
+  const { master, replica } = await linkedPair();
+  await master.restart();
+  await refusalOf(replica);
+  const hello = `127.0.0.1,1,${'a'.repeat(40)},0,main,127.0.0.1,${master.server.port},0`;
+  await master.client.call('PUBLISH', '__sentinel__:hello', hello);
+  await eventually(async () => expect(await master.client.wire('SET', 'k', 'lost')).toMatch(/^-READONLY/));
+});
+
+test.each([
+  { outcome: 'acknowledges nothing if it was replaced', isReplaced: true, want: /^-READONLY/ },
+  { outcome: 'goes on if it was not', isReplaced: false, want: /^\+OK/ },
+])('a master that wakes from a freeze $outcome', async ({ isReplaced, want }) => {
+  const { master, replica } = await linkedPair();
+  master.server.signal('SIGSTOP');
+  await sleep(FREEZE_MS);
+  const reply = master.client.wire('SET', 'k', 'late');
+  if (isReplaced) await replica.client.call('REPLICAOF', 'NO', 'ONE');
+  master.server.signal('SIGCONT');
+  expect(await reply).toMatch(want);
+});
+
+test('a killed master has acknowledged nothing that its replica lacks', async () => {
+  const { master, replica } = await linkedPair();
+  let acknowledged = 0;
+  const writing = (async () => {
+    for (let i = 0; i < 1e6; i++) acknowledged = await master.client.call('INCR', 'n');
+  })().catch(() => {});
+  await eventually(() => acknowledged > 300);
+  await master.server.kill();
+  await writing;
+  await eventually(async () => (await replica.client.info()).master_link_status === 'down');
+  expect(Number(await replica.client.call('GET', 'n'))).toBeGreaterThanOrEqual(acknowledged);
+});
+
+test('min-replicas-to-ack answers a write only once a replica has it, and otherwise says that it is unknown', async () => {
+  const { master, replica } = await linkedPair(['--min-replicas-to-ack', 1]);
+  await master.client.call('CONFIG', 'SET', 'min-replicas-ack-timeout', 100);
+  replica.server.signal('SIGSTOP');
+  const replies = await master.client.pipeline([
+    ['GET', 'k'],
+    ['INCR', 'n'],
+    ['ECHO', 'kept'],
+    ['INCR', 'n'],
+  ]);
+  replica.server.signal('SIGCONT');
+  expect(replies.map(({ type }) => type)).toEqual(['bulk', 'error', 'bulk', 'error']);
+  await master.client.call('CONFIG', 'SET', 'min-replicas-ack-timeout', 20_000);
+  expect(await master.client.call('INCR', 'n')).toBe(3);
+  expect(await replica.client.call('GET', 'n')).toBe('3');
+});
