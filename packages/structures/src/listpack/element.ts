@@ -53,7 +53,9 @@ function skipWideElement(view: DataView, at: number, tag: number): number {
   if (tag < Tag.String12) return at + 3;
   if (tag > Tag.String32) return at + (tag === Tag.Int64 ? 10 : tag - Tag.Int16 + 4);
   const size = stringHeaderBytes(tag) + stringLength(view, at, tag);
-  return at + size + trailerBytes(size);
+  // Redis 7.2 and older put a zero before a trailer that is full, which is then as long as the next size's.
+  const isPadded = size >= 0x3fff && view.getUint8(at + size) === 0;
+  return at + size + trailerBytes(isPadded ? size + 1 : size);
 }
 
 /** The offset of the element that ends at `at`. */
@@ -72,12 +74,11 @@ function longElementBefore(view: DataView, end: number): number {
   return at - size;
 }
 
-/** Each limit after the first is one short of what the bytes could hold, as it is in Redis. */
-export function trailerBytes(size: number): number {
+function trailerBytes(size: number): number {
   if (size < 0x80) return 1;
-  if (size < 0x3fff) return 2;
-  if (size < 0x1fffff) return 3;
-  return size < 0xfffffff ? 4 : 5;
+  if (size <= 0x3fff) return 2;
+  if (size <= 0x1fffff) return 3;
+  return size <= 0xfffffff ? 4 : 5;
 }
 
 export function isStringTag(tag: number): boolean {

@@ -63,6 +63,16 @@ test('the bytes are those that Redis writes', () => {
   );
 });
 
+test('a full trailer is written as Redis 8 does, and read as Redis 7.2 wrote it too', () => {
+  const texts = ['x'.repeat(16378), 'a'];
+  const bytes = packOf(texts).contents().asBuffer();
+  expect(bytes.subarray(-7).toString('hex')).toBe('787fff816102ff');
+  const old = Slice.of(Buffer.concat([bytes.subarray(0, -6), Buffer.from('00ffff816102ff', 'hex')]));
+  old.view.setInt32(0, old.length, true);
+  expect(validateListpack(old)).toBe(2);
+  expect(readBothWays(new Listpack(arena).openBytes(old.view, 0))).toEqual(texts);
+});
+
 test('more elements than the header can count are still counted', () => {
   const pack = packOf([]);
   for (let i = 0; i < 70_000; i++) pack.stageInteger(1);

@@ -15,10 +15,10 @@ export function validateListpack({ view, start, length }: Slice): number | undef
     const tag = view.getUint8(at);
     const isLongString = tag >= Tag.String12 && isStringTag(tag);
     if (tag > Tag.Int64 || (isLongString && at + stringHeaderBytes(tag) > end)) return undefined;
+    const size = isLongString ? stringHeaderBytes(tag) + stringLength(view, at, tag) : skipElement(view, at) - at - 1;
+    if (at + size >= end) return undefined;
     const next = skipElement(view, at);
-    if (next > end) return undefined;
-    const size = isLongString ? stringHeaderBytes(tag) + stringLength(view, at, tag) : next - at - 1;
-    if (!isTrailer(view, at + size, next, size)) return undefined;
+    if (next > end || !isTrailer(view, at + size, next, size)) return undefined;
     at = next;
   }
   const stated = view.getUint16(start + 4, true);
