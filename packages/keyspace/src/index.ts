@@ -9,6 +9,7 @@ export { Keyspace, OUT_OF_MEMORY, STARTUP_BYTES } from './keyspace.ts';
 export { dataCommandGroup, keyspaceFeature } from './keyspace-feature.ts';
 export { type MemoryFigures, MemoryReport } from './memory/memory-report.ts';
 export { finish, followedBy, type Remainder } from './snapshot/remainder.ts';
+export { StringLoader } from './snapshot/string-loader.ts';
 export { Walk } from './snapshot/walk.ts';
 export { stringOf } from './string-value.ts';
 export { LATEST_FIELD_DEADLINE, Listing, NO_DEADLINE, NO_FIELD } from './types/hash/fields.ts';

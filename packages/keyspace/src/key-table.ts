@@ -53,13 +53,19 @@ export class KeyTable implements DeadlineOwner {
 
   /** A new entry for a key that has none. It is an inline string, of garbage, until the caller fills it in. */
   add(key: Slice, valueBytes: number, deadline: Int64 | undefined): Pointer {
+    const entry = this.createUnlisted(key, valueBytes, deadline);
+    this.table.insert(hashOf(key), entry);
+    return entry;
+  }
+
+  /** Like `add`, but it is for the caller to insert the entry in `table`. */
+  createUnlisted(key: Slice, valueBytes: number, deadline: Int64 | undefined): Pointer {
     const { arena, table } = this;
     // An empty database holds no memory, which lets a flush give every segment back.
     if (table.header === NULL) table.create();
     const entry = table.createRecord(key, valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES));
     arena.setWord(entry, 0, this.mark);
     setValueLength(arena.viewOf(entry), entry, valueBytes);
-    table.insert(hashOf(key), entry);
     if (deadline !== undefined) this.addDeadline(entry, deadline);
     return entry;
   }

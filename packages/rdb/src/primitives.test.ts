@@ -2,9 +2,9 @@ import { LzfCompressor, Slice } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Crc64 } from './crc64.ts';
-import { readZiplist, readZipmap } from './legacy.ts';
 import { RdbReader } from './reader.ts';
 import { RdbWriter } from './writer.ts';
+import { readZipmap } from './zipmap.ts';
 
 const readerOf = (hex) => new RdbReader(Slice.fromText(hex.replaceAll(' ', ''), 'hex'));
 
@@ -42,12 +42,7 @@ test.each([
   expect(() => readerOf(hex).string()).toThrow(cause);
 });
 
-test('the old containers give their strings', () => {
-  expect(readZiplist(readerOf('16 16000000 10000000 0300 00 026869 04 f3 02 f0ffffff ff')).map(String)).toEqual([
-    'hi',
-    '2',
-    '-1',
-  ]);
+test('a zipmap gives its strings', () => {
   expect(readZipmap(readerOf('08 01 0161 0101 6200 ff')).map(String)).toEqual(['a', 'b']);
-  expect(() => readZiplist(readerOf('0b 0b000000 0a000000 0100 ff'))).toThrow('does not match its header');
+  expect(() => readZipmap(readerOf('02 01 ff'))).toThrow('does not match its header');
 });

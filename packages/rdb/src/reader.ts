@@ -108,7 +108,7 @@ export class RdbReader {
   }
 
   /** Says that no slice given so far is in use. */
-  recycle(): void {
+  protected recycle(): void {
     this.scratchUsed = 0;
   }
 

@@ -12,8 +12,9 @@ const NO_ENCODING = -1;
 
 /** Reads one value at a time, and holds it until it is stored or discarded. Discard it after an error too. */
 export class ValueLoader {
+  /** The value, if it is a string. */
+  readonly string = new Slice();
   private readonly codecs: Codecs;
-  private readonly string = new Slice();
   /** By type. */
   private readonly refs: ValueRef[] = [];
   /** Both are undefined for a string. */

@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 import { Loading, Snapshots } from '@cinnabar/persistence';
 import { ArrivingBytes } from '@cinnabar/rdb';
 import { expect, test } from 'vitest';
@@ -162,4 +162,20 @@ test('a load from a stream replaces the data only if it arrives whole', async ()
   expect(run('KEYS', '*')).toEqual(['old']);
   await load(bytes.length);
   expect(run('DEBUG', 'DIGEST')).toBe(origin.run('DEBUG', 'DIGEST'));
+});
+
+test.each(['12345', 'compressible'.repeat(9)])(
+  'the key %s outlasts the reading of a value of many blocks',
+  async (key) => {
+    const { run, dir } = await startWithFiles({ settings: SMALL_BLOCKS });
+    fillEveryType(run, '', 100);
+    for (const [db, type] of TYPES.entries()) run('COPY', type, key, 'DB', db + 1);
+    run('SAVE');
+    expect(await digestOf(readFileSync(`${dir}/dump.rdb`))).toBe(run('DEBUG', 'DIGEST'));
+  },
+);
+
+test('a file that has a key twice is refused', async () => {
+  const file = Buffer.from(`REDIS0004${'\0\x01k\x01v'.repeat(2)}\xff`, 'latin1');
+  await expect(digestOf(file)).rejects.toThrow('the key "k" comes twice in database 0');
 });

@@ -1,5 +1,5 @@
-import { quote, Slice } from '@cinnabar/bytes';
-import type { Database, Keyspace } from '@cinnabar/keyspace';
+import { type Int64, quote, Slice } from '@cinnabar/bytes';
+import { type Database, type Keyspace, StringLoader } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Codecs } from '../codecs.ts';
 import { isKnownVersion, RdbError, RdbType, typeOfByte } from '../format.ts';
@@ -9,7 +9,6 @@ import { moduleNameOf, skipModuleItems } from './module-data.ts';
 import { FIRST_OPCODE, FIRST_VERSION_WITH_CHECKSUM, HEADER_BYTES, Opcode } from './opcodes.ts';
 import type { ByteSource } from './source.ts';
 import { SourceReader, Starved } from './source-reader.ts';
-import { KeyRecord, StringBatch } from './string-batch.ts';
 
 const RECORDS_A_STEP = 256;
 const LONGEST_QUOTED_KEY = 128;
@@ -43,15 +42,18 @@ export class RdbLoad {
   private readonly options: LoadOptions;
   private readonly reader: SourceReader;
   private readonly values: ValueLoader;
-  private readonly strings = new StringBatch();
   private readonly sections: Map<Opcode, SectionLoad>;
   private readonly databases = new Map<number, Database>();
-  private db: Database;
+  /** On the database that is selected. */
+  private strings: StringLoader;
   /** Room is made only for as many keys as the bytes that are there could hold. */
   private reservedCount = 0;
   private hasEnded = false;
   /** What is known of the key that is being read. */
-  private record = new KeyRecord();
+  private readonly key = new Slice();
+  private deadline: Int64 | undefined;
+  private idleSeconds: number | undefined;
+  private frequency: number | undefined;
   private isInKey = false;
 
   constructor(codecs: Codecs, source: ByteSource, options: LoadOptions = {}) {
@@ -61,7 +63,7 @@ export class RdbLoad {
     this.reader = new SourceReader(source, !options.ignoresChecksum);
     this.values = new ValueLoader(codecs);
     this.sections = new Map(sections.map((section) => [section.opcode, section.beginLoad()]));
-    this.db = this.databaseNumbered(0);
+    this.strings = new StringLoader(this.databaseNumbered(0));
   }
 
   /** How many bytes have been read. The source may go on after the file's end. */
@@ -76,7 +78,7 @@ export class RdbLoad {
         const large = this.readRecords(this.options.isSlow ? 1 : RECORDS_A_STEP);
         if (large !== undefined) {
           while (!large.next().done) yield;
-          this.storeValue();
+          this.storeValue(false);
         }
         yield;
       } catch (error) {
@@ -100,6 +102,7 @@ export class RdbLoad {
 
   discard(): void {
     this.values.discard();
+    this.strings.flush();
     if (this.options.isMerging) return;
     for (const db of this.databases.values()) this.keyspace.reclaimer.releaseKeys(db.keys);
   }
@@ -109,22 +112,15 @@ export class RdbLoad {
     const { reader } = this;
     if (this.version === 0) this.readHeader();
     for (let i = 0; i < count && !this.hasEnded; i++) {
-      if (this.strings.isFull) this.storeStrings();
       reader.beginRecord();
       const byte = reader.byte();
       if (byte >= FIRST_OPCODE) this.readOpcode(byte);
-      else if (byte === RdbType.String && !this.isOverdue) {
-        reader.string(this.record.key);
-        reader.string(this.record.value);
-        this.countKey();
-        this.record = this.strings.add(this.record);
-      } else {
-        this.storeStrings();
-        reader.string(this.record.key);
+      else {
+        reader.string(this.key);
         this.isInKey = true;
         const large = this.values.read(typeOfByte(byte, this.version), reader);
         if (large !== undefined) return large;
-        this.storeValue();
+        this.storeValue(byte === RdbType.String);
       }
     }
     return undefined;
@@ -140,12 +136,12 @@ export class RdbLoad {
 
   private readOpcode(opcode: Opcode): void {
     const { reader } = this;
-    if (opcode === Opcode.DeadlineMs) this.record.deadline = reader.int64();
-    else if (opcode === Opcode.DeadlineSeconds) this.record.deadline = reader.int32() * 1000;
-    else if (opcode === Opcode.IdleSeconds) this.record.idleSeconds = reader.size();
-    else if (opcode === Opcode.Frequency) this.record.frequency = reader.byte();
+    if (opcode === Opcode.DeadlineMs) this.deadline = reader.int64();
+    else if (opcode === Opcode.DeadlineSeconds) this.deadline = reader.int32() * 1000;
+    else if (opcode === Opcode.IdleSeconds) this.idleSeconds = reader.size();
+    else if (opcode === Opcode.Frequency) this.frequency = reader.byte();
     else {
-      this.storeStrings();
+      this.flushStrings();
       this.readStructure(opcode);
     }
   }
@@ -156,12 +152,12 @@ export class RdbLoad {
     if (section !== undefined) return section.read(reader);
     switch (opcode) {
       case Opcode.Select:
-        this.db = this.databaseNumbered(reader.size());
+        this.strings = new StringLoader(this.databaseNumbered(reader.size()));
         return;
       case Opcode.Resize: {
         const keyCount = reader.size();
         reader.size();
-        const { table } = this.db.keys;
+        const { table } = this.strings.db.keys;
         const count = Math.min(
           keyCount,
           (reader.availableBytes - this.reservedCount * SHORTEST_KEY_BYTES) / SHORTEST_KEY_BYTES,
@@ -193,39 +189,50 @@ export class RdbLoad {
     }
   }
 
-  private get isOverdue(): boolean {
-    return this.record.deadline !== undefined && this.record.deadline < this.keyspace.kernel.nowMs;
-  }
-
-  private storeStrings(): void {
-    this.strings.store(this.db, this.vacancy);
-    this.reader.recycle();
-  }
-
-  private storeValue(): void {
-    const { values, record } = this;
-    const isOverdue = this.options.dropsOverdue === true && this.isOverdue;
+  private storeValue(isString: boolean): void {
+    const { values, deadline } = this;
+    const isOverdue = deadline !== undefined && deadline < this.keyspace.kernel.nowMs && this.options.dropsOverdue;
     this.isInKey = false;
-    if (isOverdue) this.overdueCount++;
     if (values.isEmpty) this.emptyCount++;
-    else if (!isOverdue || this.fields.has('repl-id')) {
-      record.stamp(this.db, values.store(this.db, record.key, this.vacancy(record.key), record.deadline));
-      if (!isOverdue) this.countKey();
+    else if (isOverdue) {
+      this.overdueCount++;
+      if (this.fields.has('repl-id')) this.addKey(isString);
+    } else {
+      this.keyCount++;
+      if (deadline !== undefined) this.deadlineCount++;
+      this.addKey(isString);
     }
     values.discard();
-    record.clear();
+    this.deadline = this.idleSeconds = this.frequency = undefined;
   }
 
-  private countKey(): void {
-    this.keyCount++;
-    if (this.record.deadline !== undefined) this.deadlineCount++;
+  private addKey(isString: boolean): void {
+    const { values, strings, key, deadline, idleSeconds, frequency } = this;
+    const isBatched = isString && StringLoader.takes(values.string) && !this.options.isMerging;
+    if (!isBatched || strings.isFull) this.flushStrings();
+    const entry = isBatched
+      ? strings.add(key, values.string, deadline)
+      : values.store(strings.db, key, this.replacedEntry(), deadline);
+    if (idleSeconds !== undefined) this.keyspace.access.setIdleSeconds(entry, idleSeconds);
+    if (frequency !== undefined) this.keyspace.access.setFrequency(entry, frequency);
   }
 
-  private readonly vacancy = (key: Slice): Pointer => {
-    if (this.options.isMerging) return this.db.write(key);
-    if (this.db.keys.table.find(key) === NULL) return NULL;
-    throw new RdbError(`the key ${quoteKey(key)} comes twice in database ${this.db.index}`);
-  };
+  private replacedEntry(): Pointer {
+    const { db } = this.strings;
+    if (this.options.isMerging) return db.write(this.key);
+    this.refuseTwin(db.keys.table.find(this.key));
+    return NULL;
+  }
+
+  private flushStrings(): void {
+    this.refuseTwin(this.strings.flush());
+  }
+
+  private refuseTwin(entry: Pointer): void {
+    if (entry === NULL) return;
+    const key = quoteKey(this.keyspace.keyOf(entry, new Slice()));
+    throw new RdbError(`the key ${key} comes twice in database ${this.strings.db.index}`);
+  }
 
   private databaseNumbered(index: number): Database {
     const { keyspace, databases, options } = this;
@@ -238,7 +245,7 @@ export class RdbLoad {
 
   private located({ message }: RdbError): RdbError {
     return new RdbError(
-      `at offset ${this.offset}${this.isInKey ? `, in the key ${quoteKey(this.record.key)}` : ''}: ${message}`,
+      `at offset ${this.offset}${this.isInKey ? `, in the key ${quoteKey(this.key)}` : ''}: ${message}`,
     );
   }
 }

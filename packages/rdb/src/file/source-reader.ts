@@ -42,7 +42,13 @@ export class SourceReader extends RdbReader {
     return this.end - this.at + this.source.availableBytes;
   }
 
+  /** No slice given so far may be used after this. */
   beginRecord(): void {
+    this.recycle();
+    if (this.retired !== Block.EMPTY) {
+      if (this.retired.capacity === BLOCK_BYTES) this.spare = this.retired;
+      this.retired = Block.EMPTY;
+    }
     this.recordStart = this.at;
   }
 
@@ -55,12 +61,6 @@ export class SourceReader extends RdbReader {
     const { view, start } = this.raw(8);
     const stated = view.getBigUint64(start, true);
     return stated === 0n || this.crc === undefined || this.crc.add(view, 0, start).value === stated;
-  }
-
-  override recycle(): void {
-    super.recycle();
-    if (this.retired.capacity === BLOCK_BYTES) this.spare = this.retired;
-    this.retired = Block.EMPTY;
   }
 
   protected override refill(bytes: number): void {

@@ -16,11 +16,11 @@ import { FIRST_ELEMENT, Listpack } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { Digest } from '../digest.ts';
 import { COMMON_VERSION, FIELD_TTL_VERSION, RdbError, RdbType } from '../format.ts';
-import { readZiplist, readZipmap } from '../legacy.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
 import type { RdbWriter } from '../writer.ts';
-import { countGroups, isSurelyDistinct, readEach } from './packed.ts';
+import { readZipmap } from '../zipmap.ts';
+import { countGroups, isSurelyDistinct, readEach, readZiplist } from './packed.ts';
 
 type Fields = HashValue['fields'];
 
@@ -45,13 +45,11 @@ function checkedDeadline(deadline: Int64 | undefined): number {
 }
 
 function loadStrings(hash: HashValue, strings: Slice[]): Job | undefined {
-  if (strings.length % 2 !== 0) throw new RdbError('a hash has a field without a value');
   return loadFields(hash, strings.length / 2, (i) => addField(hash, strings[i * 2]!, strings[i * 2 + 1]!));
 }
 
-function loadListpack(reader: RdbReader, hash: HashValue, hasDeadlines: boolean): Job | undefined {
+function loadListpack(bytes: Slice, hash: HashValue, hasDeadlines: boolean): Job | undefined {
   const stride = hasDeadlines ? 3 : 2;
-  const bytes = reader.string();
   const count = countGroups(bytes, stride);
   const pack = new Listpack(hash.ref.arena).openBytes(bytes.view, bytes.start);
   if (!hasDeadlines && isSurelyDistinct(pack, stride)) return void hash.adopt(bytes);
@@ -132,12 +130,12 @@ export const hashCodec: ValueCodec<HashValue> = {
   },
 
   load(rdbType, reader, hash) {
-    if (rdbType === RdbType.HashListpack) return loadListpack(reader, hash, false);
+    if (rdbType === RdbType.HashListpack) return loadListpack(reader.string(), hash, false);
     if (rdbType === RdbType.HashZipmap) return loadStrings(hash, readZipmap(reader));
-    if (rdbType === RdbType.HashZiplist) return loadStrings(hash, readZiplist(reader));
+    if (rdbType === RdbType.HashZiplist) return loadListpack(readZiplist(reader), hash, false);
     if (rdbType === RdbType.HashListpackWithTtls) reader.int64();
     else if (rdbType !== RdbType.HashListpackWithTtlsPreview) return loadTable(rdbType, reader, hash);
-    return loadListpack(reader, hash, true);
+    return loadListpack(reader.string(), hash, true);
   },
 
   isEmpty: (hash) => hash.size === 0,

@@ -4,18 +4,17 @@
  */
 import type { Slice } from '@cinnabar/bytes';
 import { type List, Type } from '@cinnabar/keyspace';
-import { End, ListBlock, ziplistToListpack } from '@cinnabar/structures';
+import { End, ListBlock } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveBlocks } from '../remainders.ts';
-import { countGroups, readEach } from './packed.ts';
+import { countGroups, readEach, readZiplist } from './packed.ts';
 
 const PLAIN = 1;
 const PACKED = 2;
 
-function appendListpack(list: List, listpack: Slice | undefined): void {
-  if (listpack === undefined) throw new RdbError('a ziplist is damaged');
+function appendListpack(list: List, listpack: Slice): void {
   const count = countGroups(listpack, 1);
   if (count > 0) list.appendListpack(listpack, count);
 }
@@ -24,11 +23,10 @@ function appendListpack(list: List, listpack: Slice | undefined): void {
 function readPart(rdbType: RdbType, reader: RdbReader, list: List): void {
   const isZiplist = rdbType === RdbType.ListZiplist || rdbType === RdbType.ListQuicklist;
   const kind = rdbType === RdbType.ListQuicklist2 ? reader.size() : PLAIN;
-  if (isZiplist) appendListpack(list, ziplistToListpack(reader.string()));
+  if (isZiplist) appendListpack(list, readZiplist(reader));
   else if (kind === PACKED) appendListpack(list, reader.string());
   else if (kind === PLAIN) list.push(End.Tail, reader.string());
   else throw new RdbError(`a block of a list is of the unknown kind ${kind}`);
-  reader.recycle();
 }
 
 export const listCodec: ValueCodec<List> = {

@@ -1,12 +1,13 @@
 /** What the codecs of sets and hashes share. */
 import { hashOf, type Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
-import { FIRST_ELEMENT, type Listpack, validateListpack } from '@cinnabar/structures';
+import { FIRST_ELEMENT, type Listpack, validateListpack, ziplistToListpack } from '@cinnabar/structures';
 import { RdbError } from '../format.ts';
+import type { RdbReader } from '../reader.ts';
 
 const ELEMENTS_A_STEP = 256;
 /** Up to this many, comparing each hash with all before it beats making a Set. */
-const MOST_COMPARED = 16;
+const MOST_COMPARED = 64;
 
 /** Calls `read` so many times: at once if they are few, and otherwise in the job that it returns. */
 export function readEach(count: number, read: (index: number) => void): Job | undefined {
@@ -21,6 +22,13 @@ export function readEach(count: number, read: (index: number) => void): Job | un
   return undefined;
 }
 
+/** Reads a string that holds a ziplist, and gives the same elements as a listpack. */
+export function readZiplist(reader: RdbReader): Slice {
+  const listpack = ziplistToListpack(reader.string());
+  if (listpack === undefined) throw new RdbError('a ziplist is damaged');
+  return listpack;
+}
+
 /** How many groups of `stride` elements a listpack holds. */
 export function countGroups(bytes: Slice, stride: number): number {
   const count = validateListpack(bytes);
@@ -33,5 +41,6 @@ export function isSurelyDistinct(pack: Listpack, stride: number): boolean {
   const hashes: number[] = [];
   for (let at = FIRST_ELEMENT, { end } = pack; at < end; at = pack.skip(at, stride)) hashes.push(hashOf(pack.read(at)));
   if (hashes.length > MOST_COMPARED) return new Set(hashes).size === hashes.length;
-  return hashes.every((hash, i) => hashes.indexOf(hash) === i);
+  for (let i = 1; i < hashes.length; i++) for (let j = 0; j < i; j++) if (hashes[i] === hashes[j]) return false;
+  return true;
 }

@@ -1,18 +1,11 @@
 import { formatDoubleByGrisu, Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { NO_PLACE, type SortedSet, SortedSetBuilder, scoreInListpack, Type } from '@cinnabar/keyspace';
-import {
-  FIRST_ELEMENT,
-  HashTable,
-  Listpack,
-  SCORE_BYTES,
-  scoreOfRecord,
-  ziplistToListpack,
-} from '@cinnabar/structures';
+import { FIRST_ELEMENT, HashTable, Listpack, SCORE_BYTES, scoreOfRecord } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, isSurelyDistinct, readEach } from './packed.ts';
+import { countGroups, isSurelyDistinct, readEach, readZiplist } from './packed.ts';
 
 /** Takes members in any order. */
 function* loadMembers(set: SortedSet, count: number, nextMember: () => Slice, nextScore: () => number): Job {
@@ -83,11 +76,7 @@ export const sortedSetCodec: ValueCodec<SortedSet> = {
 
   load(rdbType, reader, set) {
     if (rdbType === RdbType.SortedSetListpack) return loadListpack(reader.string(), set);
-    if (rdbType === RdbType.SortedSetZiplist) {
-      const listpack = ziplistToListpack(reader.string());
-      if (listpack === undefined) throw new RdbError('a ziplist is damaged');
-      return loadListpack(listpack, set);
-    }
+    if (rdbType === RdbType.SortedSetZiplist) return loadListpack(readZiplist(reader), set);
     const member = new Slice();
     const nextScore = rdbType === RdbType.SortedSet2 ? () => reader.double() : () => reader.textDouble();
     return loadMembers(set, reader.size(), () => reader.string(member), nextScore);

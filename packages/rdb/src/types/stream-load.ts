@@ -50,7 +50,6 @@ export class StreamLoader {
       const listpack = reader.string();
       check(validator.accepts(id.decode(key), listpack), 'a block of a stream is damaged');
       entries.appendBlock(id, listpack);
-      reader.recycle();
       if (left % BLOCKS_A_STEP === 0) yield;
     }
     entries.findFirstId();

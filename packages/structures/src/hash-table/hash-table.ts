@@ -12,7 +12,7 @@
  * The table holds pointers to records (see record.ts) and never allocates or frees one. A HashTable object is a
  * cursor: `open` it on any table that has the same record prefix. Do not change a table that another one has open.
  */
-import { hashOf, type Slice } from '@cinnabar/bytes';
+import { hashOf, Slice } from '@cinnabar/bytes';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, offsetOf, type Pointer, wordIndexOf } from '../arena/pointer.ts';
 import type { Lookahead } from './lookahead.ts';
@@ -188,10 +188,35 @@ export class HashTable {
   insert(hash: number, record: Pointer): void {
     const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
     placeInPage(this.arena, this.pageAt(index), this.mask, hash, record);
-    this.setSize(this.size + 1);
-    if (this.addToCount(index, 1) <= mostRecords(this.mask)) return;
-    if (this.mask < FULL_PAGE_MASK) this.resizeOnlyPage(this.mask * 2 + 1);
-    else this.split(hash);
+    this.countInserted(hash, index);
+  }
+
+  /** Adds records whose keys may be there already. Returns one that was, and is now there twice; or else NULL. */
+  insertAll(hashes: Int32Array, records: Int32Array, count: number): Pointer {
+    const { arena } = this;
+    let sum = 0;
+    for (let i = 0; i < count; i++) {
+      const hash = hashes[i]!;
+      sum ^= arena.getWord(this.pageAt(directoryIndex(hash, this.depth)), (hash & this.mask) * 2);
+    }
+    arena.touchedSum = sum & 1;
+    let twin = NULL;
+    for (let i = 0; i < count; i++) {
+      const { mask } = this;
+      const hash = hashes[i]!;
+      const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
+      const page = this.pageAt(index);
+      const words = arena.wordsOf(page);
+      const first = wordIndexOf(page);
+      let at = first + (hash & mask) * 2;
+      for (; words[at + RECORD] !== NULL; at = first + ((at - first + 2) & (mask * 2))) {
+        if (words[at + HASH] === hash && this.haveSameKey(words[at + RECORD]!, records[i]!)) twin = records[i]!;
+      }
+      words[at + HASH] = hash;
+      words[at + RECORD] = records[i]!;
+      this.countInserted(hash, index);
+    }
+    return twin;
   }
 
   /** Points the slot of `record` at `replacement`. It does not read `record`, which may have been freed. */
@@ -330,6 +355,17 @@ export class HashTable {
     const slot = slotOfRecord(this.arena, page, this.mask, hash, record);
     if (slot === NO_SLOT) throw new Error(`Record ${record} is not in its hash table`);
     return slot;
+  }
+
+  private haveSameKey(a: Pointer, b: Pointer): boolean {
+    return this.keyOf(a, new Slice()).equals(this.keyOf(b, new Slice()));
+  }
+
+  private countInserted(hash: number, index: number): void {
+    this.setSize(this.size + 1);
+    if (this.addToCount(index, 1) <= mostRecords(this.mask)) return;
+    if (this.mask < FULL_PAGE_MASK) this.resizeOnlyPage(this.mask * 2 + 1);
+    else this.split(hash);
   }
 
   private visitPage(index: number, visit: (record: Pointer, hash: number) => void): void {
