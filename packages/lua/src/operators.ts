@@ -20,10 +20,15 @@ export const ARITHMETIC = {
   __sub: (a: number, b: number) => a - b,
   __mul: (a: number, b: number) => a * b,
   __div: (a: number, b: number) => a / b,
-  __mod: (a: number, b: number) => a - Math.floor(a / b) * b,
+  __mod: modulo,
   __pow: power,
   __unm: (a: number) => -a,
 };
+
+export function modulo(a: number, b: number): number {
+  // The integer form gives the same, and by a constant it needs no division.
+  return (a | 0) === a && (b | 0) === b && a >= 0 && b > 0 ? (a | 0) % (b | 0) : a - Math.floor(a / b) * b;
+}
 
 /** C's `pow`, which differs from JavaScript's when the base is 1 or -1. */
 export function power(base: number, exponent: number): number {

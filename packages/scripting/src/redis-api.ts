@@ -114,7 +114,7 @@ function commands(runner: Runner): Library {
       return NO_VALUES;
     },
     acl_check_cmd(...words) {
-      const command = runner.prepare(words);
+      const { command } = runner.prepare(words);
       const { args, client } = runner.nested;
       if (command === undefined) throw apiError('Invalid command passed to redis.acl_check_cmd()');
       if (!command.accepts(args.count)) throw apiError('Wrong number of args for redis.acl_check_cmd()');

@@ -1,40 +1,69 @@
-import { formatDouble } from '@cinnabar/bytes';
-import type { Arguments } from '@cinnabar/kernel';
+/**
+ * Lays out the arguments of `redis.call` as a request, ready for dispatch and for the effect stream.
+ *
+ * A line of a script sends much the same words each time, so each line keeps its last request, and only the words that
+ * differ are written again.
+ */
+import { formatDouble, hashBytes, type Slice, writeLatin1 } from '@cinnabar/bytes';
+import type { Arguments, Command, Kernel } from '@cinnabar/kernel';
 import type { LuaValue } from '@cinnabar/lua';
 import { RespWriter, Span } from '@cinnabar/resp';
 import { apiError } from './error-table.ts';
 
-const USUAL_WORDS = 64;
-const LARGEST_KEPT_FRAME = 2 ** 16;
+/** Lines that get the same slot merely save less. */
+const SLOT_COUNT = 256;
+const USUAL_WORDS = 8;
+const LARGEST_KEPT_FRAME = 2 ** 15;
 const LARGEST_FRAME = 2 ** 30;
 
-/** Lays out the arguments of `redis.call` as a request, ready for dispatch and for the effect stream. */
-export class RequestBuilder {
-  private readonly frame = new RespWriter();
-  private spans = new Int32Array(USUAL_WORDS * Span.Words);
+export class Request {
+  command: Command | undefined = undefined;
+  /** Whether `command` is flagged `noscript`. */
+  isBarred = false;
+  readonly frame = new RespWriter();
+  spans = new Int32Array(USUAL_WORDS * Span.Words);
+  /** What `frame` holds. */
+  words: readonly LuaValue[] = [];
 
-  /** Points `args` at the request, which is good until the next. */
-  build(words: readonly LuaValue[], args: Arguments): void {
+  /** Returns how many of the leading words need no more work. */
+  patch(words: readonly LuaValue[], key: KnownKey): number {
+    const { spans, words: old } = this;
+    if (words.length !== old.length) return 0;
+    for (let i = 0; i < words.length; i++) {
+      const word = words[i];
+      if (word === old[i]) continue;
+      const span = i * Span.Words;
+      if (i === 0 || typeof word !== 'string' || word.length !== spans[span + Span.Length]) return i;
+      const { view } = this.frame.block;
+      const isKnownKey = word === key.text;
+      if (isKnownKey) key.bytes.copyTo(view, spans[span + Span.Start]!);
+      else writeLatin1(view, spans[span + Span.Start]!, word);
+      spans[span + Span.Hash] = isKnownKey ? key.bytes.knownHash : 0;
+    }
+    return words.length;
+  }
+
+  writeFrom(first: number, words: readonly LuaValue[]): void {
     const { frame } = this;
-    if (words.length === 0) throw apiError('Please specify at least one argument for this redis lib call');
     if (words.length * Span.Words > this.spans.length) this.spans = new Int32Array(words.length * 2 * Span.Words);
     const { spans } = this;
-    frame.length = 0;
-    frame.array(words.length);
-    for (let i = 0; i < words.length; i++) {
+    const previous = (first - 1) * Span.Words;
+    frame.length = first === 0 ? 0 : spans[previous + Span.Start]! + spans[previous + Span.Length]! + 2;
+    if (first === 0) frame.array(words.length);
+    for (let i = first; i < words.length; i++) {
       const length = this.write(words[i]);
       spans[i * Span.Words + Span.Start] = frame.length - 2 - length;
       spans[i * Span.Words + Span.Length] = length;
       spans[i * Span.Words + Span.Hash] = 0;
     }
-    args.pointAt(frame.block.view, 0, frame.length, spans, 0, words.length);
   }
 
-  /** Lets go of the memory of a large request. */
-  trim(args: Arguments): void {
-    if (this.frame.block.capacity <= LARGEST_KEPT_FRAME) return;
-    this.frame.detach();
-    args.release();
+  /** The command would hash its key anyway; done here, it lasts for as long as the key stays the same. */
+  hashKey(): void {
+    const { spans } = this;
+    if (spans[Span.Words + Span.Hash] !== 0) return;
+    const start = spans[Span.Words + Span.Start]!;
+    spans[Span.Words + Span.Hash] = hashBytes(this.frame.block.view, start, spans[Span.Words + Span.Length]!);
   }
 
   /** Gives the word's length. A number keeps every digit, unlike in `tostring`. */
@@ -52,5 +81,49 @@ export class RequestBuilder {
     // Around the digits stand `$`, their count in one digit or two, and two line ends.
     const written = frame.length - start;
     return written <= 15 ? written - 6 : written - 7;
+  }
+}
+
+/** The script's first key, whose bytes and hash are at hand in its own request. */
+export interface KnownKey {
+  text: string | undefined;
+  readonly bytes: Slice;
+}
+
+const NO_WORDS: readonly LuaValue[] = [];
+
+export class RequestBuilder {
+  private readonly kernel: Kernel;
+  private readonly slots = Array.from({ length: SLOT_COUNT }, (): Request | undefined => undefined);
+
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
+  }
+
+  /** Points `args` at the request, which is good until the next. `line` is any number that tells lines apart. */
+  build(line: number, words: readonly LuaValue[], key: KnownKey, args: Arguments): Request {
+    if (words.length === 0) throw apiError('Please specify at least one argument for this redis lib call');
+    const slot = line & (SLOT_COUNT - 1);
+    const request = this.slots[slot] ?? this.fill(slot);
+    const unchanged = request.patch(words, key);
+    if (unchanged < words.length) {
+      // A word may be refused half-way.
+      request.words = NO_WORDS;
+      request.writeFrom(unchanged, words);
+      if (request.frame.length > LARGEST_KEPT_FRAME) this.slots[slot] = undefined;
+    }
+    request.words = words;
+    args.pointAt(request.frame.block.view, 0, request.frame.length, request.spans, 0, words.length);
+    if (unchanged === 0 || request.command?.firstKey !== 1 || request.command.parent !== undefined) {
+      request.command = this.kernel.commands.resolve(args);
+      request.isBarred = request.command?.has('noscript') ?? false;
+    } else if (words.length > 1) request.hashKey();
+    return request;
+  }
+
+  private fill(slot: number): Request {
+    const request = new Request();
+    this.slots[slot] = request;
+    return request;
   }
 }

@@ -29,7 +29,7 @@ import { errorTable, errorTextOf, isCounted } from './error-table.ts';
 import { LuaReply } from './lua-reply.ts';
 import { busyReplyThreshold } from './parameters.ts';
 import { createGlobals, type Globals } from './redis-api.ts';
-import { RequestBuilder } from './request-builder.ts';
+import { type KnownKey, type Request, RequestBuilder } from './request-builder.ts';
 import type { Script } from './script.ts';
 import { writeError, writeResult } from './write-result.ts';
 
@@ -37,6 +37,8 @@ import { writeError, writeResult } from './write-result.ts';
 const SLICE_MS = 2;
 /** What a command counts as, in the operations by which Lua meters a script. */
 const COMMAND_FUEL = 100;
+const LARGE_REQUEST_BYTES = 2 ** 15;
+const NO_BYTES = new Slice().view;
 const KEYS_HASH = hashString('KEYS');
 const ARGV_HASH = hashString('ARGV');
 
@@ -82,7 +84,8 @@ export class Runner {
   /** How long Lua may run before it is paused; 0 is for ever. */
   limitMs = 0;
 
-  private readonly requests = new RequestBuilder();
+  private readonly requests: RequestBuilder;
+  private readonly firstKey: KnownKey = { text: undefined, bytes: new Slice() };
   private isReadOnly = false;
   private callersDatabase!: SelectedDatabase;
   /** Read when Lua first asks whether to pause, which a short script never does. */
@@ -94,6 +97,7 @@ export class Runner {
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
+    this.requests = new RequestBuilder(kernel);
     this.lua = new Lua({
       shouldPause: () => this.shouldPause(),
       shouldPauseAtLine: (line) => this.session!.shouldStopAt(line),
@@ -119,6 +123,7 @@ export class Runner {
     this.begin(call, script, isReadOnly, session);
     const keys = listOfWords(call, 3, 3 + keyCount);
     const rest = listOfWords(call, 3 + keyCount, call.args.count);
+    if (keyCount > 0) this.noteFirstKey(keys.items[0] as string, call.args.at(3));
     let outcome: Outcome;
     try {
       if (script.kind === 'eval') {
@@ -159,28 +164,28 @@ export class Runner {
     this.fail(new LuaError(errorTable(`ERR ${message}`)).placeAt(site));
   }
 
-  /** Puts `words` in the frame of the script's commands, and gives the command that they name. */
-  prepare(words: readonly LuaValue[]): Command | undefined {
-    this.requests.build(words, this.nested.args);
-    return this.kernel.commands.resolve(this.nested.args);
+  /** Puts `words` in the frame of the script's commands. */
+  prepare(words: readonly LuaValue[]): Request {
+    const line = this.script!.salt + (this.lua.runtime.site?.id ?? 0);
+    return this.requests.build(line, words, this.firstKey, this.nested.args);
   }
 
   /** `redis.call` if `raises`, and otherwise `redis.pcall`. */
   command(words: readonly LuaValue[], raises: boolean): Outcome {
-    const command = this.prepare(words);
+    const request = this.prepare(words);
     this.lua.runtime.fuel -= COMMAND_FUEL;
     try {
-      this.awaited = this.session === undefined ? this.dispatch(command) : this.session.dispatch(command);
+      this.awaited = this.session === undefined ? this.dispatch(request) : this.session.dispatch(request);
     } catch (cause) {
-      throw new CommandFault(`A script's ${command?.name} failed: ${cause}`, { cause });
+      throw new CommandFault(`A script's ${request.command?.name} failed: ${cause}`, { cause });
     }
     return this.awaited === undefined ? this.takeReply(raises) : this.awaitReply(raises);
   }
 
-  dispatch(command: Command | undefined): Suspended | undefined {
+  dispatch({ command, isBarred }: Request): Suspended | undefined {
     const { nested } = this;
     const { dispatcher } = this.kernel;
-    const refusal = command === undefined ? UNKNOWN_COMMAND : this.refusalOf(command);
+    const refusal = command === undefined ? UNKNOWN_COMMAND : this.refusalOf(command, isBarred);
     if (refusal !== undefined) {
       if (command !== undefined) command.rejectedCalls++;
       dispatcher.executor.replyError(nested, refusal);
@@ -194,9 +199,9 @@ export class Runner {
     return dispatcher.executor.execute(nested, nested.command.run) as Suspended | undefined;
   }
 
-  private refusalOf(command: Command): ReplyError | undefined {
+  private refusalOf(command: Command, isBarred: boolean): ReplyError | undefined {
     if (!command.accepts(this.nested.args.count)) return WRONG_ARITY;
-    if (command.has('noscript') && !this.allowsAnyCommand) return NOT_FOR_SCRIPTS;
+    if (isBarred && !this.allowsAnyCommand) return NOT_FOR_SCRIPTS;
     return this.isReadOnly && (command.isWrite || command.has('may_replicate')) ? NO_WRITES : undefined;
   }
 
@@ -231,13 +236,24 @@ export class Runner {
     this.setLimit(session === undefined ? this.thresholdMs : SLICE_MS);
   }
 
+  private noteFirstKey(text: string, { view, start, length, knownHash }: Slice): void {
+    this.firstKey.text = text;
+    this.firstKey.bytes.set(view, start, length).knownHash = knownHash;
+  }
+
+  private forgetFirstKey(): void {
+    this.firstKey.text = undefined;
+    this.firstKey.bytes.view = NO_BYTES;
+  }
+
   private end(): void {
     const { call, nested, globals } = this;
     call.client.db = this.callersDatabase;
     // EXEC uses the same frame.
     nested.waivedGates = 0;
     nested.audience = Audience.All;
-    this.requests.trim(nested.args);
+    if (nested.args.frameEnd > LARGE_REQUEST_BYTES) nested.args.release();
+    this.forgetFirstKey();
     if (this.script!.kind === 'eval') {
       globals.ofScripts.setField('KEYS', KEYS_HASH, false);
       globals.ofScripts.setField('ARGV', ARGV_HASH, false);
@@ -255,6 +271,8 @@ export class Runner {
   private suspend(): Ending {
     const { awaited, session, script } = this;
     this.awaited = undefined;
+    // The request is about to move.
+    this.forgetFirstKey();
     if (awaited !== undefined) return awaited.andThen(() => this.resume());
     if (session !== undefined) return session.onPause();
     if (this.pausedMs === 0) {

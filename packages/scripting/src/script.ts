@@ -1,5 +1,5 @@
 import type { Flag } from '@cinnabar/kernel';
-import type { LuaFunction } from '@cinnabar/lua';
+import { hashString, type LuaFunction } from '@cinnabar/lua';
 import { commandFlagsFor, type ScriptFlag } from './flags.ts';
 
 /** What can be run: the body of an EVAL, or a function of a library. */
@@ -11,12 +11,15 @@ export class Script {
   /** Undefined for an EVAL with no `#!` line, whose commands are judged one by one as it calls them. */
   readonly flags: readonly ScriptFlag[] | undefined;
   readonly commandFlags: readonly Flag[] | undefined;
+  /** Added to the numbers of its lines, to tell them from those of other scripts. */
+  readonly salt: number;
 
   constructor(kind: Script['kind'], name: string, main: LuaFunction, flags: readonly ScriptFlag[] | undefined) {
     this.kind = kind;
     this.name = name;
     this.main = main;
     this.flags = flags;
+    this.salt = hashString(name);
     this.commandFlags = flags && commandFlagsFor(flags);
   }
 

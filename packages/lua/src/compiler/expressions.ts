@@ -122,7 +122,7 @@ function arithmetic(context: Context, { operator, left, right, line }: Arithmeti
     return context.unit.constant(ARITHMETIC[event](a.value, b.value));
   }
   let fast = `${a.code}${operator}${b.code}`;
-  if (operator === '%') fast = `${a.code}-floor(${a.code}/${b.code})*${b.code}`;
+  if (operator === '%') fast = `modulo(${a.code},${b.code})`;
   if (operator === '^') fast = `power(${a.code},${b.code})`;
   return numeric(context, event, fast, a, b, () => context.site(line, context.namingOf(left), context.namingOf(right)));
 }

@@ -6,6 +6,7 @@ import { type Arguments, intAt, optionAt, stringAt } from './arguments.ts';
 import { JsonDecoder } from './json-decoder.ts';
 import { JsonEncoder } from './json-encoder.ts';
 import { JsonSettings } from './json-settings.ts';
+import { Shapes } from './json-shapes.ts';
 import type { Library } from './natives.ts';
 
 const MAX_INT = 2 ** 31 - 1;
@@ -37,6 +38,7 @@ function onlyArgument(args: Arguments): LuaValue {
 export class Cjson {
   readonly #runtime: Runtime;
   readonly #encoder: JsonEncoder;
+  readonly #shapes = new Shapes();
   #settings = new JsonSettings();
   #isChanged = false;
 
@@ -60,7 +62,7 @@ export class Cjson {
       encode: (...args) => this.#encoder.encode(onlyArgument(args), this.#settings),
       decode: (...args) => {
         onlyArgument(args);
-        return new JsonDecoder(stringAt(args, 0), this.#settings, this.#runtime.memory).decode();
+        return new JsonDecoder(stringAt(args, 0), this.#settings, this.#runtime.memory, this.#shapes).decode();
       },
       encode_sparse_array: this.#accessor({
         convertsSparse: onOrOff,

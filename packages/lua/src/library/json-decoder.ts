@@ -5,6 +5,7 @@ import { isDigit, numeralAt, numeralValue } from '../numbers.ts';
 import { hashString, LuaTable } from '../table.ts';
 import { JSON_NULL, type LuaValue } from '../values.ts';
 import { ARRAY_MARK, type JsonSettings, MAX_JSON_DEPTH } from './json-settings.ts';
+import type { Shape, Shapes } from './json-shapes.ts';
 import { TextBuilder } from './text-builder.ts';
 
 const enum Byte {
@@ -51,9 +52,11 @@ export class JsonDecoder {
   readonly #text: string;
   readonly #settings: JsonSettings;
   readonly #memory: MemoryGuard;
+  readonly #shapes: Shapes;
   #at = 0;
 
-  constructor(text: string, settings: JsonSettings, memory: MemoryGuard) {
+  constructor(text: string, settings: JsonSettings, memory: MemoryGuard, shapes: Shapes) {
+    this.#shapes = shapes;
     this.#text = text;
     this.#settings = settings;
     this.#memory = memory;
@@ -117,16 +120,45 @@ export class JsonDecoder {
   }
 
   #object(depth: number): LuaTable {
-    const table = new LuaTable();
-    if (this.#take(Byte.CloseObject)) return table;
+    if (this.#take(Byte.CloseObject)) return new LuaTable();
+    const values: LuaValue[] = [];
+    let shape = this.#shapes.root;
+    /** Takes over from `shape` and `values` at the first key that no shape has room for. */
+    let table: LuaTable | undefined;
     do {
       if (this.#peek() !== Byte.Quote) throw this.#unexpected('object key string');
-      const key = this.#string('object key string');
+      let next = table === undefined ? this.#takeKnownKey(shape) : undefined;
+      const start = this.#at;
+      const key = next?.key ?? this.#string('object key string');
+      const hasNoEscapes = this.#at - start === key.length + 2;
+      if (table === undefined && hasNoEscapes) next ??= this.#shapes.extend(shape, key);
       if (!this.#take(Byte.Colon)) throw this.#unexpected('colon');
-      table.setField(key, hashString(key), this.#value(depth));
+      if (next === undefined) {
+        table ??= shape.instantiate(values);
+        table.setField(key, hashString(key), this.#value(depth));
+      } else {
+        shape = next;
+        values.push(this.#value(depth));
+      }
     } while (this.#take(Byte.Comma));
     if (!this.#take(Byte.CloseObject)) throw this.#unexpected('comma or object end');
-    return table;
+    return table ?? shape.instantiate(values);
+  }
+
+  #takeKnownKey({ branches }: Shape): Shape | undefined {
+    const start = this.#at + 1;
+    for (const shape of branches) {
+      const end = start + shape.key.length;
+      if (this.#byteAt(end) !== Byte.Quote || !this.#has(shape.key, start)) continue;
+      this.#at = end + 1;
+      return shape;
+    }
+    return undefined;
+  }
+
+  #has(word: string, at: number): boolean {
+    for (let i = 0; i < word.length; i++) if (this.#byteAt(at + i) !== word.charCodeAt(i)) return false;
+    return true;
   }
 
   #array(depth: number): LuaTable {
@@ -156,7 +188,7 @@ export class JsonDecoder {
   }
 
   #takeWord(word: string): boolean {
-    for (let i = 0; i < word.length; i++) if (this.#byteAt(this.#at + i) !== word.charCodeAt(i)) return false;
+    if (!this.#has(word, this.#at)) return false;
     this.#at += word.length;
     return true;
   }

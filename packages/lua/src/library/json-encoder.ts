@@ -55,8 +55,13 @@ export class JsonEncoder {
     this.#bytes[this.#length++] = byte;
   }
 
+  /** `text` is short, and needs no escapes. */
   #word(text: string): void {
-    for (let i = 0; i < text.length; i++) this.#byte(text.charCodeAt(i));
+    if (this.#length + text.length > BUFFER_BYTES) this.#flush();
+    const bytes = this.#bytes;
+    const start = this.#length;
+    for (let i = 0; i < text.length; i++) bytes[start + i] = text.charCodeAt(i);
+    this.#length = start + text.length;
   }
 
   #string(text: string): void {

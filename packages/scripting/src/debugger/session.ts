@@ -2,6 +2,7 @@
 import { afterIo, type Call, type Command, type Ending, Suspended, stopwatchMs } from '@cinnabar/kernel';
 import type { LuaValue } from '@cinnabar/lua';
 import { busyReplyThreshold } from '../parameters.ts';
+import type { Request } from '../request-builder.ts';
 import type { Runner } from '../runner.ts';
 import { runDebuggerCommand } from './commands.ts';
 import type { DebugConsole } from './console.ts';
@@ -58,11 +59,12 @@ export class DebugSession {
   }
 
   /** Runs the command that the runner has prepared. */
-  dispatch(command: Command | undefined): Suspended | undefined {
+  dispatch(request: Request): Suspended | undefined {
+    const { command } = request;
     const { runner } = this;
     const { args } = runner.nested;
     const isAllowed = !command?.accepts(args.count) || (this.prepare?.(runner.nested, command) ?? true);
-    const suspension = isAllowed ? runner.dispatch(command) : undefined;
+    const suspension = isAllowed ? runner.dispatch(request) : undefined;
     if (!this.isStepping) return suspension;
     const words = Array.from({ length: Math.min(args.count, MOST_LOGGED_WORDS) }, (_, i) => args.excerpt(i));
     const more = args.count > words.length ? ` ... (${args.count - words.length - 1} more)` : '';
