@@ -1,4 +1,5 @@
 /** Runs one script at a time: its commands, its pauses, and its reply. */
+import { Slice } from '@cinnabar/bytes';
 import {
   Audience,
   afterIo,
