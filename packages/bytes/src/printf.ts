@@ -2,6 +2,7 @@
 import { rationalOf, roundToEven, scale, toFixed } from './rational.ts';
 
 const MOST_NATIVE_DIGITS = 100;
+const EXACT_DIGITS = 15;
 
 /** Whether `magnitude` could lie exactly halfway between two numbers with this many decimals. */
 function mayBeTie(magnitude: number, decimals: number): boolean {
@@ -53,7 +54,12 @@ function exponent(magnitude: number, decimals: number): string {
 }
 
 function general(magnitude: number, precision: number): string {
-  if (Number.isSafeInteger(magnitude) && magnitude < 10 ** precision) return String(magnitude);
+  // If the shortest digits that identify the double are few enough, rounding it gives the same ones.
+  if (precision <= EXACT_DIGITS && magnitude >= 1e-4 && magnitude < 1e21) {
+    const shortest = `${magnitude}`;
+    if (shortest.length <= precision) return shortest;
+  }
+  if (magnitude === 0) return '0';
   const { digits, power } = significantDigits(magnitude, precision);
   const needed = digits.replace(/0+$/, '');
   return power < -4 || power >= precision ? scientific(needed, power) : positional(needed, power);

@@ -4,7 +4,7 @@ import type { Call } from '../dispatch/call.ts';
 import type { Ending } from '../dispatch/endings.ts';
 import { ReplyError } from '../errors.ts';
 import { CATEGORIES, CATEGORY_OF_GROUP, type Category, type CommandDeclaration, type Flag } from './declaration.ts';
-import { findKeysBySpecs, fixedKeyRange, type KeyUse } from './key-spec.ts';
+import { findKeysBySpecs, fixedKeyRange, type KeyUse, keyCountAt } from './key-spec.ts';
 
 /** One call in 64 of a brief command is timed, since reading the stopwatch twice costs as much as such a command. */
 export const SAMPLE_MASK = 63;
@@ -32,6 +32,8 @@ export class Command {
   readonly lastKey: number;
   readonly keyStep: number;
   readonly memberAt: number;
+  /** Where the number of keys stands, if that is how it names them, as EVAL does; or 0. */
+  readonly keyCountAt: number;
   /** A call is timed when its number has none of these bits. */
   sampleMask = 0;
   parent: Command | undefined;
@@ -62,6 +64,7 @@ export class Command {
     this.firstKey = first;
     this.lastKey = last;
     this.keyStep = step;
+    this.keyCountAt = keyCountAt(declaration.keys ?? []);
     this.memberAt = declaration.memberAt ?? 0;
     this.isBrief = declaration.isBrief || this.has('fast');
   }

@@ -110,3 +110,7 @@ export function fixedKeyRange(specs: readonly KeySpec[]): {
   }
   return result;
 }
+
+export function keyCountAt([spec]: readonly KeySpec[]): number {
+  return spec?.begin.type === 'index' && spec.find.type === 'keynum' ? spec.begin.index : 0;
+}

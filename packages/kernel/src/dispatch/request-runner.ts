@@ -97,6 +97,21 @@ export class RequestRunner {
       commands[request] = command;
       if (command !== undefined && command.firstKey !== 0)
         this.hintKeys(command, firstSpan, parser.wordCountOf(request));
+      else if (command !== undefined && command.keyCountAt !== 0)
+        this.hintCountedKeys(command.keyCountAt, firstSpan, parser.wordCountOf(request));
+    }
+  }
+
+  /** For a command such as EVAL. A count of more than one digit is not worth reading. */
+  private hintCountedKeys(countAt: number, firstSpan: number, wordCount: number): void {
+    const { hints, parser } = this;
+    if (countAt >= wordCount) return;
+    const span = firstSpan + countAt * Span.Words;
+    const count =
+      parser.spans[span + Span.Length] === 1 ? parser.view.getUint8(parser.spans[span + Span.Start]!) - 0x30 : 0;
+    for (let key = 1; key <= count && countAt + key < wordCount && hints.count < KeyHints.CAPACITY; key++) {
+      hints.keyHashes[hints.count] = this.hashWord(span + key * Span.Words);
+      hints.memberHashes[hints.count++] = 0;
     }
   }
 
