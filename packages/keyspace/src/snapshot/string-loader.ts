@@ -4,13 +4,22 @@ import type { Database } from '../database.ts';
 import { valueAt } from '../entry.ts';
 import { LONGEST_INLINE_STRING } from '../string-value.ts';
 
-const BATCH_SIZE = 256;
+const BATCH_SIZE = 2 ** 19;
+/** So many slots are fetched together. */
+const GROUP_SIZE = 256;
+const SORTED_BITS = 8;
+const FEWEST_SORTED = 8192;
 
-/** Fills a side database with short strings. Their entries go into its table in batches, so that the misses overlap. */
+/**
+ * Fills side databases with short strings. Their entries go into the table in large batches, sorted roughly by hash, so
+ * that the table is written a region at a time and the cache misses overlap.
+ */
 export class StringLoader {
-  readonly db: Database;
+  /** Flush before changing it. */
+  db: Database;
   private readonly hashes = new Int32Array(BATCH_SIZE);
   private readonly entries = new Int32Array(BATCH_SIZE);
+  private sorted: { hashes: Int32Array; entries: Int32Array } | undefined;
   private count = 0;
 
   constructor(db: Database) {
@@ -40,7 +49,26 @@ export class StringLoader {
   /** Returns an entry whose key the table now has twice, which leaves it fit only to be freed; or else NULL. */
   flush(): Pointer {
     const { count } = this;
+    if (count === 0) return NULL;
+    const { hashes, entries } = count < FEWEST_SORTED ? { hashes: this.hashes, entries: this.entries } : this.sort();
+    const { table } = this.db.keys;
+    let twin = NULL;
+    for (let start = 0; start < count; start += GROUP_SIZE) twin = table.insertAll(hashes, entries, start, Math.min(start + GROUP_SIZE, count)) || twin;
     this.count = 0;
-    return count === 0 ? NULL : this.db.keys.table.insertAll(this.hashes, this.entries, count);
+    return twin;
+  }
+
+  private sort(): { hashes: Int32Array; entries: Int32Array } {
+    this.sorted ??= { hashes: new Int32Array(BATCH_SIZE), entries: new Int32Array(BATCH_SIZE) };
+    const { hashes, entries, count, sorted } = this;
+    const places = new Int32Array((1 << SORTED_BITS) + 1);
+    for (let i = 0; i < count; i++) places[(hashes[i]! >>> (32 - SORTED_BITS)) + 1]!++;
+    for (let i = 1; i < places.length; i++) places[i]! += places[i - 1]!;
+    for (let i = 0; i < count; i++) {
+      const place = places[hashes[i]! >>> (32 - SORTED_BITS)]!++;
+      sorted.hashes[place] = hashes[i]!;
+      sorted.entries[place] = entries[i]!;
+    }
+    return sorted;
   }
 }

@@ -44,8 +44,8 @@ export class RdbLoad {
   private readonly values: ValueLoader;
   private readonly sections: Map<Opcode, SectionLoad>;
   private readonly databases = new Map<number, Database>();
-  /** On the database that is selected. */
-  private strings: StringLoader;
+  /** Its database is the one that is selected. */
+  private readonly strings: StringLoader;
   /** Room is made only for as many keys as the bytes that are there could hold. */
   private reservedCount = 0;
   private hasEnded = false;
@@ -152,7 +152,7 @@ export class RdbLoad {
     if (section !== undefined) return section.read(reader);
     switch (opcode) {
       case Opcode.Select:
-        this.strings = new StringLoader(this.databaseNumbered(reader.size()));
+        this.strings.db = this.databaseNumbered(reader.size());
         return;
       case Opcode.Resize: {
         const keyCount = reader.size();

@@ -192,16 +192,16 @@ export class HashTable {
   }
 
   /** Adds records whose keys may be there already. Returns one that was, and is now there twice; or else NULL. */
-  insertAll(hashes: Int32Array, records: Int32Array, count: number): Pointer {
+  insertAll(hashes: Int32Array, records: Int32Array, start: number, end: number): Pointer {
     const { arena } = this;
     let sum = 0;
-    for (let i = 0; i < count; i++) {
+    for (let i = start; i < end; i++) {
       const hash = hashes[i]!;
       sum ^= arena.getWord(this.pageAt(directoryIndex(hash, this.depth)), (hash & this.mask) * 2);
     }
     arena.touchedSum = sum & 1;
     let twin = NULL;
-    for (let i = 0; i < count; i++) {
+    for (let i = start; i < end; i++) {
       const { mask } = this;
       const hash = hashes[i]!;
       const index = this.firstIndexOfPage(directoryIndex(hash, this.depth));
