@@ -53,7 +53,8 @@ export class StringLoader {
     const { hashes, entries } = count < FEWEST_SORTED ? { hashes: this.hashes, entries: this.entries } : this.sort();
     const { table } = this.db.keys;
     let twin = NULL;
-    for (let start = 0; start < count; start += GROUP_SIZE) twin = table.insertAll(hashes, entries, start, Math.min(start + GROUP_SIZE, count)) || twin;
+    for (let start = 0; start < count; start += GROUP_SIZE)
+      twin = table.insertAll(hashes, entries, start, Math.min(start + GROUP_SIZE, count)) || twin;
     this.count = 0;
     return twin;
   }

@@ -1,5 +1,5 @@
 import { describeSystemError } from '@cinnabar/config';
-import { type EffectConsumer, Hook, type Kernel } from '@cinnabar/kernel';
+import { ClientState, type EffectConsumer, Hook, type Kernel } from '@cinnabar/kernel';
 import { type DiskFile, isSystemError } from '../disk.ts';
 import { Snapshots } from '../snapshot/snapshots.ts';
 import { appendFsync, skipsSyncDuringSnapshot, writesTimestamps } from './parameters.ts';
@@ -94,8 +94,10 @@ export class Appender implements EffectConsumer {
     if (isDue && this.syncedBytes < this.consumedBytes && !this.isSyncSkipped) this.syncSoon();
   }
 
-  /** Syncs on another thread, whatever the policy. */
+  /** Syncs without waiting for the policy's time. */
   syncSoon(): void {
+    // The OS reports a failure only once, so a sync on another thread could hide it from one that a reply waits for.
+    if (this.kernel.config.get(appendFsync) === 'always') return this.syncNow();
     const { file, consumedBytes, generation } = this;
     this.isSyncWanted = this.isSyncing;
     if (file === undefined || this.isSyncing || this.failure !== undefined) return;
@@ -120,7 +122,7 @@ export class Appender implements EffectConsumer {
       for (const file of this.retired) file.sync();
       this.file!.sync();
     });
-    this.noteSync([], this.consumedBytes, failure);
+    this.noteSync(this.isSyncing ? [] : this.retired, this.consumedBytes, failure);
   }
 
   private get isSyncSkipped(): boolean {
@@ -175,7 +177,8 @@ export class Appender implements EffectConsumer {
   /** Replies that are waiting may acknowledge what could not be logged. A closed connection says "unknown" instead. */
   private withholdReplies(): void {
     for (const client of this.kernel.clients.connected.values()) {
-      if (client.kind === 'normal' && client.output.writer.length > 0) client.drop('its writes could not be logged');
+      const hasReply = client.output.writer.length > 0 || client.state === ClientState.Suspended;
+      if (client.kind === 'normal' && hasReply) client.drop('its writes could not be logged');
     }
   }
 }
