@@ -16,7 +16,7 @@ import { type ByteSource, Codecs, type LoadOptions, RdbError, RdbLoad } from '@c
 import { Disk, isSystemError } from './disk.ts';
 import { keyLoadDelay, rdbChecksum } from './parameters.ts';
 import { Snapshots } from './snapshot/snapshots.ts';
-import { delayMsFor } from './test-delay.ts';
+import { testDelayMs } from './test-delay.ts';
 
 const LOADING = new ReplyError('LOADING Redis is loading the dataset in memory');
 
@@ -113,15 +113,14 @@ export class Loading {
    * they throw an RdbError, as they do once `signal` is aborted. Call `begin` first.
    */
   *snapshot(source: ByteSource, options: SnapshotOptions = {}): Steps<RdbLoad> {
-    const { config, log, nowMs: startedMs } = this.kernel;
-    const delay = config.get(keyLoadDelay);
-    const settings = { ignoresChecksum: !config.get(rdbChecksum), isSlow: delay > 0, ...options };
+    const { config, log } = this.kernel;
+    const settings = { ignoresChecksum: !config.get(rdbChecksum), isSlow: config.get(keyLoadDelay) > 0, ...options };
     const load = new RdbLoad(this.kernel.get(Codecs), source, settings);
     this.progress.totalBytes ||= source.availableBytes;
     this.progress.inFile = () => load.offset;
     try {
       for (const pause of load.run()) {
-        yield pause ?? this.sleepUntil(startedMs + delayMsFor(load.keyCount, delay));
+        yield pause ?? this.pauseAfter(load.keyCount);
         if (options.signal?.aborted) throw new RdbError('the load was cancelled');
       }
     } catch (error) {
@@ -150,9 +149,11 @@ export class Loading {
     }
   }
 
-  sleepUntil(ms: number): Promise<void> | undefined {
+  /** What a load that has been through so many keys should yield, for `key-load-delay`. */
+  pauseAfter(keyCount: number): Promise<void> | undefined {
     const { kernel } = this;
-    return ms - kernel.nowMs < 1 ? undefined : new Promise((resolve) => kernel.after(ms - kernel.nowMs, resolve));
+    const ms = testDelayMs(kernel, this.startedMs, keyCount, kernel.config.get(keyLoadDelay));
+    return ms <= 0 ? undefined : new Promise((resolve) => kernel.after(ms, resolve));
   }
 
   private changeDepth(change: number): void {

@@ -1,4 +1,10 @@
-/** What `rdb-key-save-delay` or `key-load-delay` adds to so many keys. A negative setting is a fraction: -4 is 1/4. */
-export function delayMsFor(keyCount: number, microseconds: number): number {
-  return (keyCount * (microseconds < 0 ? -1 / microseconds : microseconds)) / 1000;
+import type { Kernel } from '@cinnabar/kernel';
+
+/**
+ * How long to wait, so that `keyCount` keys take what `rdb-key-save-delay` or `key-load-delay` asks. A negative setting
+ * is a fraction: -4 is a quarter of a microsecond.
+ */
+export function testDelayMs({ nowMs }: Kernel, startedMs: number, keyCount: number, microseconds: number): number {
+  if (microseconds === 0) return 0;
+  return Math.floor(startedMs + (keyCount * (microseconds < 0 ? -1 / microseconds : microseconds)) / 1000 - nowMs);
 }

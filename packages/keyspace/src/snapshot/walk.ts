@@ -78,6 +78,7 @@ export class Walk {
   passedCount = 0;
   private readonly keyspace: Keyspace;
   private tables: TableWalk[];
+  private isAbandoned = false;
 
   constructor(keyspace: Keyspace, visit: Visit) {
     this.keyspace = keyspace;
@@ -88,12 +89,17 @@ export class Walk {
   }
 
   get isOver(): boolean {
-    return this.tables.length === 0 && this.keyspace.unfinishedValues.oldest === undefined;
+    return this.tables.length === 0 && this.unfinished === undefined;
+  }
+
+  /** Once it is abandoned, any that there are belong to the next walk. */
+  private get unfinished(): Remainder | undefined {
+    return this.isAbandoned ? undefined : this.keyspace.unfinishedValues.oldest;
   }
 
   /** Goes on with a large value if one has been begun, or else passes about so many entries. */
   step(entryCount = ENTRIES_A_GATHERING): void {
-    const unfinished = this.keyspace.unfinishedValues.oldest;
+    const { unfinished } = this;
     const table = this.tables.at(-1);
     if (unfinished !== undefined) unfinished.step();
     else if (table !== undefined) {
@@ -104,6 +110,7 @@ export class Walk {
 
   /** Visits nothing more. The remaining steps only set marks, so that the next walk finds them all alike. */
   abandon(): void {
+    this.isAbandoned = true;
     this.keyspace.unfinishedValues.abandonAll();
     for (const table of this.tables) {
       table.visit = undefined;

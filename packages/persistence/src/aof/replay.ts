@@ -4,8 +4,6 @@ import type { Call, Client, Kernel, ReplyError } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Disk, type DiskFile } from '../disk.ts';
 import { explained, LoadError, Loading, type Provenance, type Steps } from '../loading.ts';
-import { keyLoadDelay } from '../parameters.ts';
-import { delayMsFor } from '../test-delay.ts';
 import { cutTail } from './cut-tail.ts';
 import { droppableTailBytes, loadsTruncated } from './parameters.ts';
 import { AofScanner, type Flaw, type Piece, startsWithRdb } from './scanner.ts';
@@ -61,9 +59,7 @@ export class Replay implements Provenance {
 
   private *runCommands(scanner: AofScanner, path: string): Steps {
     const { kernel, loading } = this;
-    const { nowMs: startedMs } = kernel;
     const { executor } = kernel.dispatcher;
-    const delay = kernel.config.get(keyLoadDelay);
     const client = kernel.clients.create();
     client.isReplaying = true;
     client.output.discard();
@@ -77,11 +73,7 @@ export class Replay implements Provenance {
           this.annotations.set(name!, { value, commandBytes: this.commandBytes });
           continue;
         }
-        for (
-          let at = piece.start;
-          at < piece.end;
-          yield loading.sleepUntil(startedMs + delayMsFor(client.commandCount, delay))
-        ) {
+        for (let at = piece.start; at < piece.end; yield loading.pauseAfter(client.commandCount)) {
           errorCount -= executor.errorCount;
           at = this.runSome(client, piece, at, path);
           errorCount += executor.errorCount;

@@ -5,7 +5,7 @@ import { Codecs, type SnapshotEncoder, type SnapshotPurpose } from '@cinnabar/rd
 import type { Pointer } from '@cinnabar/structures';
 import { Disk, type DiskFile } from '../disk.ts';
 import { keySaveDelay } from '../parameters.ts';
-import { delayMsFor } from '../test-delay.ts';
+import { testDelayMs } from '../test-delay.ts';
 import { Checksum } from './checksum.ts';
 import { Signal } from './signal.ts';
 import { Spools } from './spools.ts';
@@ -95,14 +95,13 @@ export class Snapshot {
     const { walk, spools, kernel } = this;
     const delay = kernel.config.get(keySaveDelay);
     const startedMs = kernel.nowMs;
-    while (!walk.isOver) {
-      const earlyMs = startedMs + delayMsFor(walk.passedCount, delay) - kernel.nowMs;
-      if (this.hasEnded || (earlyMs <= 0 && spools.readyCount(MOST_READY_CHUNKS) < MOST_READY_CHUNKS)) {
-        yield walk.step(delay === 0 || this.hasEnded ? undefined : 1);
-      } else yield* this.rest(earlyMs);
+    for (;;) {
+      const earlyMs = testDelayMs(kernel, startedMs, walk.passedCount, delay);
+      const isAhead = earlyMs > 0 || spools.readyCount(MOST_READY_CHUNKS) >= MOST_READY_CHUNKS;
+      if (isAhead && !this.hasEnded) yield* this.rest(earlyMs);
+      else if (walk.isOver) break;
+      else yield walk.step(delay === 0 || this.hasEnded ? undefined : 1);
     }
-    const lastKeyMs = startedMs + delayMsFor(walk.passedCount, delay);
-    while (delay !== 0 && kernel.nowMs < lastKeyMs && !this.hasEnded) yield* this.rest(lastKeyMs - kernel.nowMs);
     if (this.hasEnded) return;
     this.encoder.end(spools.last.writer);
     spools.close(spools.last);
@@ -118,7 +117,8 @@ export class Snapshot {
   private async pour(sink: SnapshotSink): Promise<void> {
     const { spools, kernel } = this;
     const checksum = new Checksum(kernel.config, this.encoder);
-    await this.chunkReady.next();
+    // Whoever started the snapshot may have something to send first.
+    await Promise.resolve();
     while (!this.hasEnded && !spools.isDrained) {
       if (spools.failure !== undefined) throw spools.failure;
       const chunk = spools.take();
