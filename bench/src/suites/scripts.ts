@@ -72,7 +72,7 @@ async function runJobs({ process }: BenchServer, count: number): Promise<void> {
   await Promise.all([worker.close(), queue.close()]);
 }
 
-/** About 40 kB, shaped like a job queue's script: many commented local functions, of which a call uses few. */
+/** About 40 kB, shaped like a job queue's script: a hundred commented local functions, all of which run. */
 function largeScript(): string {
   const helper = (i: number) => `
 --[[ Moves the job to list ${i}, unless the queue is paused, and records the event for those who listen. ]]

@@ -13,6 +13,7 @@ import { apiError } from './error-table.ts';
 /** Lines that get the same slot merely save less. */
 const SLOT_COUNT = 256;
 const USUAL_WORDS = 8;
+const LONGEST_LOOP_WRITE = 32;
 const LARGEST_KEPT_FRAME = 2 ** 15;
 const LARGEST_FRAME = 2 ** 30;
 
@@ -34,9 +35,10 @@ export class Request {
       if (word === old[i]) continue;
       const span = i * Span.Words;
       if (i === 0 || typeof word !== 'string' || word.length !== spans[span + Span.Length]) return i;
-      const { view } = this.frame.block;
+      const { view, bytes } = this.frame.block;
       const isKnownKey = word === key.text;
       if (isKnownKey) key.bytes.copyTo(view, spans[span + Span.Start]!);
+      else if (word.length > LONGEST_LOOP_WRITE) bytes.write(word, spans[span + Span.Start]!, 'latin1');
       else writeLatin1(view, spans[span + Span.Start]!, word);
       spans[span + Span.Hash] = isKnownKey ? key.bytes.knownHash : 0;
     }

@@ -4,7 +4,7 @@ import { LuaTable } from '../table.ts';
 import { JSON_NULL, type LuaFunction, type LuaValue } from '../values.ts';
 import { type Arguments, intAt, optionAt, stringAt } from './arguments.ts';
 import { JsonDecoder } from './json-decoder.ts';
-import { JsonEncoder } from './json-encoder.ts';
+import { BUFFER_BYTES, JsonEncoder } from './json-encoder.ts';
 import { JsonSettings } from './json-settings.ts';
 import { Shapes } from './json-shapes.ts';
 import type { Library } from './natives.ts';
@@ -38,13 +38,16 @@ function onlyArgument(args: Arguments): LuaValue {
 export class Cjson {
   readonly #runtime: Runtime;
   readonly #encoder: JsonEncoder;
-  readonly #shapes = new Shapes();
+  readonly #scratch: Buffer;
+  readonly #shapes: Shapes;
   #settings = new JsonSettings();
   #isChanged = false;
 
-  constructor(runtime: Runtime, encoder = new JsonEncoder(runtime.memory)) {
+  constructor(runtime: Runtime, scratch = Buffer.allocUnsafeSlow(BUFFER_BYTES), shapes = new Shapes()) {
+    this.#scratch = scratch;
+    this.#shapes = shapes;
     this.#runtime = runtime;
-    this.#encoder = encoder;
+    this.#encoder = new JsonEncoder(runtime.memory, scratch);
   }
 
   /** Undoes a script's changes, so that they do not reach the next. */
@@ -58,11 +61,17 @@ export class Cjson {
       _NAME: 'cjson',
       _VERSION: '2.1.0',
       null: JSON_NULL,
-      new: () => LuaTable.of(new Cjson(this.#runtime, this.#encoder).library()),
+      new: () => LuaTable.of(new Cjson(this.#runtime, this.#scratch, this.#shapes).library()),
       encode: (...args) => this.#encoder.encode(onlyArgument(args), this.#settings),
       decode: (...args) => {
         onlyArgument(args);
-        return new JsonDecoder(stringAt(args, 0), this.#settings, this.#runtime.memory, this.#shapes).decode();
+        return new JsonDecoder(
+          stringAt(args, 0),
+          this.#settings,
+          this.#runtime.memory,
+          this.#shapes,
+          this.#scratch,
+        ).decode();
       },
       encode_sparse_array: this.#accessor({
         convertsSparse: onOrOff,

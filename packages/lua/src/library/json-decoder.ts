@@ -5,7 +5,7 @@ import { isDigit, numeralAt, numeralValue } from '../numbers.ts';
 import { hashString, LuaTable } from '../table.ts';
 import { JSON_NULL, type LuaValue } from '../values.ts';
 import { ARRAY_MARK, type JsonSettings, MAX_JSON_DEPTH } from './json-settings.ts';
-import type { Shape, Shapes } from './json-shapes.ts';
+import { bytesOf, type Shape, type Shapes } from './json-shapes.ts';
 import { TextBuilder } from './text-builder.ts';
 
 const enum Byte {
@@ -47,15 +47,23 @@ const UNICODE_ESCAPE =
 /** What C takes for a number and JSON does not. */
 const INVALID_NUMBER = /\+|-?(?:0[x\d]|inf|nan)/iy;
 const EXACT_DIGITS = 15;
+const TRUE = bytesOf('true');
+const FALSE = bytesOf('false');
+const NULL = bytesOf('null');
 
 export class JsonDecoder {
   readonly #text: string;
+  /** The same, with a NUL after it. V8 reads these several times faster than a string. */
+  readonly #bytes: Uint8Array;
   readonly #settings: JsonSettings;
   readonly #memory: MemoryGuard;
   readonly #shapes: Shapes;
   #at = 0;
 
-  constructor(text: string, settings: JsonSettings, memory: MemoryGuard, shapes: Shapes) {
+  constructor(text: string, settings: JsonSettings, memory: MemoryGuard, shapes: Shapes, scratch: Buffer) {
+    const bytes = text.length < scratch.length ? scratch : Buffer.allocUnsafe(text.length + 1);
+    bytes[bytes.write(text, 0, 'latin1')] = Byte.End;
+    this.#bytes = bytes;
     this.#shapes = shapes;
     this.#text = text;
     this.#settings = settings;
@@ -73,7 +81,7 @@ export class JsonDecoder {
   }
 
   #byteAt(at: number): number {
-    return at < this.#text.length ? this.#text.charCodeAt(at) : Byte.End;
+    return this.#bytes[at]!;
   }
 
   /** The next byte that is not white space. */
@@ -147,17 +155,17 @@ export class JsonDecoder {
 
   #takeKnownKey({ branches }: Shape): Shape | undefined {
     const start = this.#at + 1;
-    for (const shape of branches) {
-      const end = start + shape.key.length;
-      if (this.#byteAt(end) !== Byte.Quote || !this.#has(shape.key, start)) continue;
-      this.#at = end + 1;
+    for (let i = 0; i < branches.length; i++) {
+      const shape = branches[i]!;
+      if (!this.#has(shape.keyBytes, start)) continue;
+      this.#at = start + shape.keyBytes.length;
       return shape;
     }
     return undefined;
   }
 
-  #has(word: string, at: number): boolean {
-    for (let i = 0; i < word.length; i++) if (this.#byteAt(at + i) !== word.charCodeAt(i)) return false;
+  #has(word: readonly number[], at: number): boolean {
+    for (let i = 0; i < word.length; i++) if (this.#byteAt(at + i) !== word[i]) return false;
     return true;
   }
 
@@ -180,14 +188,14 @@ export class JsonDecoder {
     if (byte === Byte.Quote) return this.#string(expected);
     if (isDigit(byte)) return this.#plainNumber() ?? this.#anyNumber(expected);
     if (byte === Byte.Minus) return this.#anyNumber(expected);
-    if (this.#takeWord('true')) return true;
-    if (this.#takeWord('false')) return false;
-    if (this.#takeWord('null')) return JSON_NULL;
+    if (this.#takeWord(TRUE)) return true;
+    if (this.#takeWord(FALSE)) return false;
+    if (this.#takeWord(NULL)) return JSON_NULL;
     if (this.#settings.decodesInvalidNumbers && this.#isAtInvalidNumber()) return this.#anyNumber(expected);
     throw this.#fault(expected, PUNCTUATION_NAMES.get(byte) ?? 'invalid token', this.#at);
   }
 
-  #takeWord(word: string): boolean {
+  #takeWord(word: readonly number[]): boolean {
     if (!this.#has(word, this.#at)) return false;
     this.#at += word.length;
     return true;
@@ -229,15 +237,13 @@ export class JsonDecoder {
 
   /** The text from here up to a quote, a backslash or the end. */
   #plainText(): string {
-    const text = this.#text;
+    const bytes = this.#bytes;
     const start = this.#at;
     let at = start;
-    for (; at < text.length; at++) {
-      const byte = text.charCodeAt(at);
-      if (byte === Byte.Quote || byte === Byte.Backslash || byte === Byte.End) break;
-    }
+    for (let byte = bytes[at]; byte !== Byte.Quote && byte !== Byte.Backslash && byte !== Byte.End; )
+      byte = bytes[++at];
     this.#at = at;
-    return text.slice(start, at);
+    return this.#text.slice(start, at);
   }
 
   #string(expected: string): string {

@@ -6,7 +6,7 @@ import { LuaTable } from '../table.ts';
 import { isTruthy, JSON_NULL, type LuaValue, typeName } from '../values.ts';
 import { ARRAY_MARK, type JsonSettings, MAX_JSON_DEPTH } from './json-settings.ts';
 
-const BUFFER_BYTES = 16 * 1024;
+export const BUFFER_BYTES = 16 * 1024;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
 
@@ -25,11 +25,13 @@ function refusal(value: LuaValue, reason: string): ScriptError {
 /** Writes to a buffer of fixed size, and moves that to a string whenever it fills. */
 export class JsonEncoder {
   readonly #memory: MemoryGuard;
-  readonly #bytes = Buffer.allocUnsafe(BUFFER_BYTES);
+  readonly #bytes: Buffer;
   #length = 0;
   #flushed = '';
 
-  constructor(memory: MemoryGuard) {
+  /** `scratch` has `BUFFER_BYTES`. */
+  constructor(memory: MemoryGuard, scratch: Buffer) {
+    this.#bytes = scratch;
     this.#memory = memory;
   }
 

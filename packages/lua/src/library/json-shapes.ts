@@ -7,6 +7,10 @@ const MOST_KEYS = 64;
 const LONGEST_KEY = 64;
 const MOST_BRANCHES = 8;
 
+export function bytesOf(text: string): number[] {
+  return [...Buffer.from(text, 'latin1')];
+}
+
 /**
  * A sequence of keys that JSON objects have had. Documents repeat their keys, so the decoder can guess each from the
  * one before, which spares it a string and a hash, and can copy a table's layout rather than grow it key by key.
@@ -14,6 +18,8 @@ const MOST_BRANCHES = 8;
 export class Shape {
   /** The last key, which has no byte that JSON escapes. */
   readonly key: string;
+  /** That key and its closing quote. */
+  readonly keyBytes: readonly number[];
   readonly branches: Shape[] = [];
   readonly #keys: readonly string[];
   #template: LuaTable | undefined = undefined;
@@ -22,6 +28,7 @@ export class Shape {
   constructor(keys: readonly string[] = []) {
     this.#keys = keys;
     this.key = keys.at(-1) ?? '';
+    this.keyBytes = bytesOf(`${this.key}"`);
   }
 
   /** Undefined if that would make too large or too bushy a shape. */
