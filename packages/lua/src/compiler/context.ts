@@ -1,5 +1,6 @@
 /** The state of the compiler inside one Lua function. */
 import type { Naming, SavedLocal } from '../site.ts';
+import { isTruthy } from '../values.ts';
 import type { Expression, FunctionNode, Variable } from './ast.ts';
 import { atom, type Callee, computed, isBoxed, type Operand, type Unit } from './unit.ts';
 import { type Label, Writer } from './writer.ts';
@@ -53,6 +54,12 @@ export class Context {
       }
       case 'parentheses':
         return this.namingOf(expression.inner);
+      case 'logical': {
+        // Lua drops a constant that cannot decide the result.
+        const { left, operator } = expression;
+        const isDropped = left.kind === 'constant' && isTruthy(left.value) === (operator === 'and');
+        return isDropped ? this.namingOf(expression.right) : undefined;
+      }
       default:
         return undefined;
     }

@@ -87,7 +87,7 @@ function unpack(args: Arguments): LuaValue[] {
     } else if (type === 'c' && size === 0) {
       const length = toNumber(values.pop());
       if (length === undefined) throw new ScriptError("format 'c0' needs a previous size");
-      values.push(take(Math.trunc(length)));
+      values.push(take(Number(toUnsignedLong(length))));
     } else if (type === 'c') values.push(bytes);
     else if (type === 'f' || type === 'd') values.push(decodeFloat(inByteOrder(field, bytes), 0, size));
     else if (type !== 'x') values.push(decodeInteger(inByteOrder(field, bytes), 0, size, type >= 'a'));
