@@ -51,9 +51,11 @@ function linkFields(kernel: Kernel, { master, link, history }: Replication): Fie
 
 function replicaFields(kernel: Kernel, replication: Replication): Fields {
   const { replicas, standing } = replication;
-  const fields: Fields = { connected_slaves: replicas.all.size };
+  // One that leaves during a long script stays in `all` until that ends.
+  const connected = [...replicas.all.values()].filter(({ client }) => client.isOpen);
+  const fields: Fields = { connected_slaves: connected.length };
   if (kernel.config.get(minReplicasToWrite) > 0) fields.min_slaves_good_slaves = goodReplicaCount(kernel, replication);
-  for (const [i, replica] of [...replicas.all.values()].entries()) {
+  for (const [i, replica] of connected.entries()) {
     const { ip, introduction, ackedOffset, lagSeconds, isOnline } = replica;
     const state = isOnline ? 'online' : replica.state === ReplicaState.Transferring ? 'send_bulk' : 'wait_bgsave';
     fields[`slave${i}`] =

@@ -5,6 +5,7 @@ import type { Replication } from './replication.ts';
 
 const READ_ONLY = new ReplyError("READONLY You can't write against a read only replica.");
 const MASTER_DOWN = new ReplyError("MASTERDOWN Link with MASTER is down and replica-serve-stale-data is set to 'no'.");
+const STALE_IN_SCRIPT = new ReplyError('ERR Can not execute the command on a stale replica');
 const TOO_FEW_REPLICAS = new ReplyError('NOREPLICAS Not enough good replicas to write.');
 
 const isClientWrite = (call: Call): boolean => !call.client.isReplaying && call.anyHas('write');
@@ -17,7 +18,10 @@ export function installWriteGates(kernel: Kernel, replication: Replication): voi
   const { config, gates } = kernel;
   gates.install(GatePlace.ReadOnlyReplica, { before: (call) => (isClientWrite(call) ? READ_ONLY : undefined) });
   gates.install(GatePlace.StaleReplica, {
-    before: (call) => (call.client.isReplaying || call.allHave('stale') ? undefined : MASTER_DOWN),
+    before(call) {
+      if (call.client.isReplaying || call.allHave('stale')) return undefined;
+      return call.origin === 'script' ? STALE_IN_SCRIPT : MASTER_DOWN;
+    },
   });
   gates.install(GatePlace.ReplicaCount, {
     before: (call) => (call.origin !== 'transaction' && isClientWrite(call) ? TOO_FEW_REPLICAS : undefined),

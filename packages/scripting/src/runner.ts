@@ -47,6 +47,7 @@ const ARGV_HASH = hashString('ARGV');
 const WAIVED_AFTER_WRITE =
   (1 << GatePlace.Eviction) |
   (1 << GatePlace.DiskError) |
+  (1 << GatePlace.Standing) |
   (1 << GatePlace.ReplicaCount) |
   (1 << GatePlace.ReadOnlyReplica);
 
@@ -223,14 +224,14 @@ export class Runner {
     if (this.script !== undefined) throw NOT_FOR_SCRIPTS;
     if (script.flags !== undefined) checkFlags(call, script, isReadOnly);
     const nested = call.nested('script', this.replies);
-    nested.waivedGates = script.has('allow-oom') ? 1 << GatePlace.Eviction : 0;
-    nested.mayCrossSlots = script.flags === undefined || script.has('allow-cross-slot-keys');
+    nested.waivedGates = script.allowsOom ? 1 << GatePlace.Eviction : 0;
+    nested.mayCrossSlots = script.mayCrossSlots;
     nested.scriptMicros = 0;
     this.call = call;
     this.nested = nested;
     this.script = script;
     this.session = session;
-    this.isReadOnly = isReadOnly || script.has('no-writes');
+    this.isReadOnly = isReadOnly || script.isReadOnly;
     this.hasWritten = this.isKilled = false;
     this.callersDatabase = call.client.db;
     this.replies.protocol = 2;
@@ -309,17 +310,17 @@ export function describeError(value: LuaValue): string {
 }
 
 function listOfWords({ args }: Call, from: number, to: number): LuaTable {
-  const words: LuaValue[] = [];
-  for (let i = from; i < to; i++) words.push(args.at(i).toString());
+  const words = new Array<LuaValue>(to - from);
+  for (let i = from; i < to; i++) words[i - from] = args.at(i).toString();
   return LuaTable.sequence(words);
 }
 
 /** What the gates, which have judged the script by its `commandFlags`, cannot know. */
 function checkFlags({ kernel }: Call, script: Script, isReadOnly: boolean): void {
-  if (script.has('no-cluster') && kernel.mode === 'cluster') {
+  if (script.flags?.includes('no-cluster') && kernel.mode === 'cluster') {
     throw new ReplyError("ERR Can not run script on cluster, 'no-cluster' flag is set.");
   }
-  if (isReadOnly && !script.has('no-writes')) {
+  if (isReadOnly && !script.isReadOnly) {
     throw new ReplyError('ERR Can not execute a script with write flag using *_ro command.');
   }
 }

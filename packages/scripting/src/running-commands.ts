@@ -15,6 +15,10 @@ export const command = commandGroup('scripting');
 
 const FLAGS: readonly Flag[] = ['noscript', 'stale', 'skip_monitor', 'no_mandatory_keys'];
 
+/** How gates see a script that declares nothing: it may write, and may not run on a stale replica. */
+const UNDECLARED_FLAGS: readonly Flag[] = ['may_replicate'];
+const NO_FLAGS: readonly Flag[] = [];
+
 interface RunningCommand {
   readonly name: string;
   /** Completes "Runs ...". */
@@ -36,7 +40,7 @@ export function runningCommands({ name, subject, argument, flagsOf, run }: Runni
       arity: -3,
       flags: [...FLAGS, isReadOnly ? 'readonly' : 'may_replicate'],
       keys: [keysCountedAt(2, isReadOnly ? 'RO access' : 'RW access update')],
-      flagsFor: (kernel, args) => flagsOf(kernel.get(Scripting), args),
+      flagsFor: (kernel, args) => flagsOf(kernel.get(Scripting), args) ?? (isReadOnly ? NO_FLAGS : UNDECLARED_FLAGS),
       run: (call) => run(call, call.kernel.get(Scripting), isReadOnly),
     }),
   );

@@ -11,6 +11,9 @@ export class Script {
   /** Undefined for an EVAL with no `#!` line, whose commands are judged one by one as it calls them. */
   readonly flags: readonly ScriptFlag[] | undefined;
   readonly commandFlags: readonly Flag[] | undefined;
+  readonly isReadOnly: boolean;
+  readonly allowsOom: boolean;
+  readonly mayCrossSlots: boolean;
   /** Added to the numbers of its lines, to tell them from those of other scripts. */
   readonly salt: number;
 
@@ -21,9 +24,8 @@ export class Script {
     this.flags = flags;
     this.salt = hashString(name);
     this.commandFlags = flags && commandFlagsFor(flags);
-  }
-
-  has(flag: ScriptFlag): boolean {
-    return this.flags?.includes(flag) ?? false;
+    this.isReadOnly = flags?.includes('no-writes') ?? false;
+    this.allowsOom = flags?.includes('allow-oom') ?? false;
+    this.mayCrossSlots = flags?.includes('allow-cross-slot-keys') ?? true;
   }
 }
