@@ -43,7 +43,7 @@ export class Cjson {
   #settings = new JsonSettings();
   #isChanged = false;
 
-  constructor(runtime: Runtime, scratch = Buffer.allocUnsafeSlow(BUFFER_BYTES), shapes = new Shapes()) {
+  constructor(runtime: Runtime, scratch: Buffer = Buffer.allocUnsafeSlow(BUFFER_BYTES), shapes = new Shapes()) {
     this.#scratch = scratch;
     this.#shapes = shapes;
     this.#runtime = runtime;
