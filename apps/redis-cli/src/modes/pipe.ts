@@ -1,0 +1,52 @@
+/** --pipe: sends standard input as it is, without waiting for replies, and counts them. */
+import { once } from 'node:events';
+import { createReadStream, fstatSync } from 'node:fs';
+import type { Readable } from 'node:stream';
+import { type Context, connect } from '../connect.ts';
+import { Failure } from '../failure.ts';
+import { textOf } from '../format.ts';
+
+const FILE_CHUNK_BYTES = 2 ** 20;
+
+function openInput(): Readable {
+  return fstatSync(0).isFile() ? createReadStream('', { fd: 0, highWaterMark: FILE_CHUNK_BYTES }) : process.stdin;
+}
+
+export async function pipe(context: Context): Promise<void> {
+  const { options, output } = context;
+  // The input is not parsed, so the only way to know the last reply is to ask for an echo of something unique.
+  const marker = `end-of-pipe:${Math.random()}`;
+  let replies = 0;
+  let errors = 0;
+  let finish!: (isComplete: boolean) => void;
+  const finished = new Promise<boolean>((resolve) => (finish = resolve));
+  const client = await connect(context, (reply) => {
+    if (reply.type === 'bulk' && reply.bytes.length === marker.length && textOf(reply) === marker) return finish(true);
+    if (reply.type !== 'push') replies++;
+    if (reply.type !== 'error') return;
+    errors++;
+    output.warn(textOf(reply));
+  });
+
+  const transfer = async (): Promise<boolean> => {
+    const { socket } = client;
+    const input = openInput();
+    input.pipe(socket, { end: false });
+    await once(input, 'end');
+    // The line break ends an inline command that lacks one.
+    socket.write('\r\n');
+    client.write(['ECHO', marker]);
+    output.line('All data transferred. Waiting for the last reply...');
+    socket.setTimeout(options.pipeTimeoutSeconds * 1000, () => finish(false));
+    return finished;
+  };
+  const outcome = await Promise.race([transfer(), client.closed]);
+  if (outcome instanceof Error) throw outcome;
+  if (outcome) output.line('Last reply received from server.');
+  else {
+    output.warn(`No replies for ${options.pipeTimeoutSeconds} seconds: exiting.`);
+    errors++;
+  }
+  output.line(`errors: ${errors}, replies: ${replies}`);
+  if (errors > 0) throw new Failure();
+}
