@@ -54,6 +54,24 @@ importers:
         specifier: workspace:*
         version: link:../../packages/server
 
+  apps/redis-cli:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../../packages/bytes
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../../packages/kernel
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../../packages/net
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../../packages/resp
+      '@cinnabar/server':
+        specifier: workspace:*
+        version: link:../../packages/server
+
   apps/redis-server:
     dependencies:
       '@cinnabar/kernel':

@@ -1,0 +1,102 @@
+import { afterIo, type Feature, type Job, type Kernel, port } from '@cinnabar/kernel';
+import type { ParsedReply } from '@cinnabar/resp';
+import { assemble, readConfig } from '../assemble.ts';
+import { openLog } from '../logging/pino-log.ts';
+import { bytesReply, LocalLink, textReply } from './local-link.ts';
+import type { MovableClock } from './movable-clock.ts';
+import type { Argument, Endpoint, Reply, Settings } from './types.ts';
+
+export const LOOPBACK = '127.0.0.1';
+
+export interface Recipe {
+  readonly features: readonly Feature[];
+  readonly settings: Settings;
+  readonly clock: MovableClock;
+  /** Called before it starts. */
+  readonly prepare?: (kernel: Kernel) => void;
+}
+
+/** A server or a sentinel in this process. Once stopped it holds no kernel, so keeping it keeps no data alive. */
+export class Instance implements Endpoint {
+  readonly host = LOOPBACK;
+  port = 0;
+  url = '';
+  private running: Kernel | undefined;
+  private link: LocalLink | undefined;
+  private stopped: Promise<Error | undefined> | undefined;
+  private fault: Error | undefined;
+
+  get isRunning(): boolean {
+    return this.running?.lifecycle.hasStopped === false;
+  }
+
+  protected get kernel(): Kernel {
+    if (this.running !== undefined && this.isRunning) return this.running;
+    throw new Error(`The server on port ${this.port} is not running`, this.fault && { cause: this.fault });
+  }
+
+  async call(command: string, ...args: Argument[]): Promise<Reply> {
+    return textReply(await this.send([command, ...args]));
+  }
+
+  async callBuffer(command: string, ...args: Argument[]): Promise<Reply<Buffer>> {
+    return bytesReply(await this.send([command, ...args]));
+  }
+
+  async close(): Promise<void> {
+    await this.running?.lifecycle.shutDown({ now: true });
+    await this.kill();
+    if (this.fault !== undefined) throw this.fault;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  /** Stops at once, with nothing more saved, replicated or replied. */
+  async kill(): Promise<void> {
+    this.running?.lifecycle.stop();
+    await this.stopped;
+    // Sockets finish closing at the end of a turn of the event loop.
+    await nextTurn();
+    await nextTurn();
+  }
+
+  protected async start({ features, settings, clock, prepare }: Recipe): Promise<void> {
+    const config = readConfig({ settings: { bind: LOOPBACK, ...settings } }, features);
+    const isLogWanted = (settings.loglevel ?? settings.logfile) !== undefined;
+    const kernel = assemble(config, { features, clock, ...(isLogWanted && { log: await openLog(config) }) });
+    this.running = kernel;
+    this.stopped = kernel.lifecycle.stopped.then((fault) => {
+      this.running = this.link = undefined;
+      return (this.fault ??= fault);
+    });
+    prepare?.(kernel);
+    await kernel.lifecycle.start({ picksFreePort: true });
+    this.port = config.get(port);
+    const login = settings.requirepass ? `:${encodeURIComponent(String(settings.requirepass))}@` : '';
+    this.url = `redis://${login}${LOOPBACK}:${this.port}`;
+  }
+
+  /** Runs `steps` between commands, and rejects if the server stops first. */
+  protected runJob(steps: (kernel: Kernel) => Job): Promise<void> {
+    const { kernel } = this;
+    return new Promise((resolve, reject) => {
+      const stopListening = kernel.lifecycle.stopping.add(() => reject(new Error('The server stopped meanwhile')));
+      void kernel.background.start(steps(kernel)).then(stopListening).then(resolve);
+    });
+  }
+
+  protected dropLink(): void {
+    this.link?.client.close();
+  }
+
+  private send(words: readonly Argument[]): Promise<ParsedReply> {
+    if (!this.link?.client.isOpen) this.link = new LocalLink(this.kernel);
+    return this.link.send(words);
+  }
+}
+
+export function nextTurn(): Promise<void> {
+  return new Promise(afterIo);
+}

@@ -1,0 +1,95 @@
+import type { Parameter } from '@cinnabar/config';
+import type { Kernel } from '@cinnabar/kernel';
+import { Keyspace } from '@cinnabar/keyspace';
+import { Persistence } from '@cinnabar/persistence';
+import { serverFeatures } from '../features.ts';
+import { loadData, saveData } from './data.ts';
+import { Instance, nextTurn } from './instance.ts';
+import { LocalLink } from './local-link.ts';
+import { MovableClock } from './movable-clock.ts';
+import type { Server, ServerClock, ServerOptions } from './types.ts';
+
+/** The settings by which a caller asks for data files. */
+const DATA_SETTINGS = ['dir', 'dbfilename', 'save', 'appendonly'];
+const RESET_COMMANDS = ['FLUSHALL', 'FUNCTION FLUSH', 'SCRIPT FLUSH', 'SLOWLOG RESET', 'CONFIG RESETSTAT'];
+
+function checkMs(name: string, ms: number): number {
+  if (Number.isSafeInteger(ms) && ms >= 0) return ms;
+  throw new RangeError(`${name} must be a whole number of milliseconds, 0 or more, not ${ms}`);
+}
+
+class EmbeddedServer extends Instance implements Server {
+  readonly clock: ServerClock = { now: () => this.time.now(), advance: (ms) => this.advance(ms) };
+  private readonly time: MovableClock;
+  private readonly firstSettings = new Map<Parameter<unknown>, unknown>();
+
+  constructor(time: MovableClock) {
+    super();
+    this.time = time;
+  }
+
+  async open({ port = 0, password, config = {} }: ServerOptions): Promise<void> {
+    const prepare = (kernel: Kernel): void => {
+      kernel.get(Persistence).loadsAtStart = DATA_SETTINGS.some((name) => config[name]);
+    };
+    const settings = { save: '', port, requirepass: password, ...config };
+    await this.start({ features: serverFeatures, settings, clock: this.time, prepare });
+    const { config: current } = this.kernel;
+    for (const each of current.parameters) if (!each.fileOnly) this.firstSettings.set(each, current.get(each));
+  }
+
+  async reset(): Promise<void> {
+    const { kernel } = this;
+    this.dropLink();
+    for (const [parameter, value] of this.firstSettings) {
+      if (kernel.config.get(parameter) !== value) await kernel.config.set(parameter, value);
+    }
+    const link = new LocalLink(kernel);
+    try {
+      await Promise.all(RESET_COMMANDS.map((line) => link.send(line.split(' '))));
+    } finally {
+      link.client.close();
+    }
+    this.time.rewind();
+  }
+
+  async snapshot(): Promise<Buffer> {
+    let bytes!: Buffer;
+    await this.runJob(function* (kernel) {
+      yield;
+      bytes = saveData(kernel);
+    });
+    return bytes;
+  }
+
+  async restore(snapshot: Uint8Array): Promise<void> {
+    if (!ArrayBuffer.isView(snapshot)) throw new TypeError('restore takes the bytes of an RDB file, as snapshot gives');
+    await loadData(this.kernel, snapshot);
+  }
+
+  private async advance(ms: number): Promise<void> {
+    checkMs('The time to advance by', ms);
+    // Commands that have been sent, and not awaited, count as earlier.
+    await nextTurn();
+    await nextTurn();
+    // A key lives through its last millisecond, which would otherwise make advancing by exactly its TTL a race.
+    await this.time.tick();
+    this.time.jump(ms);
+    await this.runJob((kernel) => kernel.get(Keyspace).expiry.catchUp());
+    // The first turn sends the notifications, and in the second a client in this process reads them.
+    await nextTurn();
+    await nextTurn();
+  }
+}
+
+/**
+ * Starts a server in this process. It handles no signal, logs only if given a `loglevel` or a `logfile`, and loads data
+ * only if given a `dir`, a `dbfilename`, `save` points or `appendonly`.
+ */
+export async function startServer(options: ServerOptions = {}): Promise<Server> {
+  const { frozenAt } = options;
+  const clock = new MovableClock(frozenAt === undefined ? undefined : checkMs('frozenAt', Number(frozenAt)));
+  const server = new EmbeddedServer(clock);
+  await server.open(options);
+  return server;
+}
