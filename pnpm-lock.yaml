@@ -301,6 +301,9 @@ importers:
       '@cinnabar/persistence':
         specifier: workspace:*
         version: link:../persistence
+      '@cinnabar/rdb':
+        specifier: workspace:*
+        version: link:../rdb
       '@cinnabar/replication':
         specifier: workspace:*
         version: link:../replication
@@ -313,10 +316,6 @@ importers:
       pino:
         specifier: '10'
         version: 10.4.0
-    devDependencies:
-      '@cinnabar/rdb':
-        specifier: workspace:*
-        version: link:../rdb
 
   packages/simulator: {}
 

@@ -6,7 +6,6 @@ import { unquote } from './text.ts';
 export type Mode =
   | 'help'
   | 'version'
-  | 'cluster'
   | 'latency'
   | 'latency-history'
   | 'latency-dist'
@@ -92,7 +91,9 @@ function milliseconds(seconds: string, option: string): number {
 
 function percentDecoded(text: string): string {
   return text.replace(/%(.{0,2})/gs, (_escape, hex: string) =>
-    /^[\da-f]{2}$/i.test(hex) ? String.fromCharCode(Number.parseInt(hex, 16)) : fail('Illegal character in URI encoding'),
+    /^[\da-f]{2}$/i.test(hex)
+      ? String.fromCharCode(Number.parseInt(hex, 16))
+      : fail('Illegal character in URI encoding'),
   );
 }
 
@@ -170,7 +171,6 @@ const SWITCHES: Readonly<Record<string, Apply>> = {
 };
 
 const VALUED: Readonly<Record<string, Apply>> = {
-  '--cluster': mode,
   '--rdb': mode,
   '--functions-rdb': mode,
   '--eval': mode,
@@ -201,7 +201,9 @@ const VALUED: Readonly<Record<string, Apply>> = {
     if (!/^[yn]/i.test(value)) fail(`Unknown --show-pushes value '${value}' (valid: '[y]es', '[n]o')`);
     o.showsPushes = /^y/i.test(value);
   },
-  ...Object.fromEntries(TLS_SETTINGS.map((name): [string, Apply] => [`--${name}`, (o, value) => (o.tls[name] = value)])),
+  ...Object.fromEntries(
+    TLS_SETTINGS.map((name): [string, Apply] => [`--${name}`, (o, value) => (o.tls[name] = value)]),
+  ),
 };
 
 function checkCombinations(options: Options): void {
@@ -220,7 +222,6 @@ export function parseOptions(args: readonly string[], isTerminal: boolean): Opti
     if (Object.hasOwn(SWITCHES, name)) SWITCHES[name]!(options, '', name);
     else if (Object.hasOwn(VALUED, name) && !isLast) VALUED[name]!(options, args[++at]!, name);
     else if (name === '-h') chooseMode(options, 'help');
-    else if (options.mode === 'cluster' || name.startsWith('--cluster-')) options.words.push(name);
     else if (name.startsWith('-')) fail(`Unrecognized option or bad number of args for: '${name}'`);
     else {
       options.words = args.slice(at);

@@ -1,7 +1,5 @@
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import type { Slice } from '@cinnabar/bytes';
-import { type Job, stopwatchMs } from '@cinnabar/kernel';
+import { Hook, type Job, stopwatchMs } from '@cinnabar/kernel';
 import { type Arena, Evacuation, NULL, type Pointer } from '@cinnabar/structures';
 import { INLINE_STRING, kindOf, typeOfKind } from './entry.ts';
 import type { KeyTable } from './key-table.ts';
@@ -18,13 +16,14 @@ const URGENT_SLICE_MS = 0.25;
 
 /** Gives memory back to the OS: moves data out of sparse spans and segments, and lets go of the empty ones. */
 export class Compactor {
+  /** Segments have become garbage. Only a full collection frees them, which is for the owner of the process to force. */
+  readonly released = new Hook();
   private readonly keyspace: Keyspace;
   private readonly arena: Arena;
   /** What the last round could not reclaim. */
   private stubbornBytes = 0;
   private stubbornSpanBytes = 0;
   private running: { readonly job: Job; readonly finished: Promise<void> } | undefined;
-  private collectGarbage: (() => void) | undefined;
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
@@ -65,15 +64,11 @@ export class Compactor {
     while (this.running?.job.next().done === false && stopwatchMs() < endMs);
   }
 
-  /** Lets go of empty segments. Only a full collection frees a buffer, and V8 sees no reason for one. */
+  /** Lets go of empty segments. */
   trim(): void {
     if (!this.arena.trim()) return;
     this.keyspace.forgetViews();
-    if (this.collectGarbage === undefined) {
-      setFlagsFromString('--expose-gc');
-      this.collectGarbage = runInNewContext('gc') as () => void;
-    }
-    this.collectGarbage();
+    this.released.emit();
   }
 
   private check(): void {

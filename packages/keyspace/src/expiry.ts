@@ -56,6 +56,16 @@ export class Expiry {
     this.kernel.after(POLL_MS, () => this.poll());
   }
 
+  /** Removes all that is overdue, to the millisecond, for a clock that has been moved by hand. */
+  *catchUp(): Job {
+    yield* this.sweep();
+    for (const { keys } of this.keyspace.databases) {
+      keys.deadlines.openEarly(this.kernel.nowMs);
+      this.fields.timers.indexOf(keys)?.openEarly(this.kernel.nowMs);
+    }
+    yield* this.sweep();
+  }
+
   private expire(db: Database, key: Slice, entry: Pointer): void {
     this.expiredCount++;
     db.purge(key, entry, 'expired');
@@ -75,7 +85,7 @@ export class Expiry {
     else void this.kernel.background.start(this.sweep()).then(watchAgain);
   }
 
-  private *sweep(): Job {
+  private *sweep(): Generator<void, void> {
     for (let isBusy = true; isBusy; ) {
       isBusy = false;
       for (const db of this.keyspace.databases) {

@@ -56,8 +56,7 @@ export class MemoryGuard {
     const allowance = Math.min(this.#growthLimit, heapLimit / 2 - this.#baseline);
     if (used - this.#baseline + comingBytes <= allowance) return;
 
-    setFlagsFromString('--expose-gc');
-    runInNewContext('gc()');
+    collectGarbage();
     const live = usedHeapBytes();
     this.#baseline = Math.min(this.#baseline, live);
     const ceiling = Math.min(
@@ -66,6 +65,14 @@ export class MemoryGuard {
     );
     if (live + comingBytes > ceiling) throw new LuaError(NO_MEMORY_MESSAGE);
   }
+}
+
+/** A full collection, which leaves V8's flags as they were. */
+function collectGarbage(): void {
+  const wasExposed = runInNewContext('typeof gc') === 'function';
+  if (!wasExposed) setFlagsFromString('--expose-gc');
+  runInNewContext('gc()');
+  if (!wasExposed) setFlagsFromString('--no-expose-gc');
 }
 
 export function usedHeapBytes(): number {

@@ -1,5 +1,5 @@
 import { connect, isIP, type Socket } from 'node:net';
-import { clearTimeout, setTimeout } from 'node:timers';
+import * as timers from 'node:timers';
 import type { ConnectionOptions } from 'node:tls';
 import {
   type ParsedReply,
@@ -11,6 +11,9 @@ import {
   type Word,
 } from '@cinnabar/resp';
 import { loadTls } from './load-tls.ts';
+
+// Taken at import, so that a host test which fakes timers does not stop them.
+const { clearTimeout, setTimeout } = timers;
 
 const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 const PIECE_BYTES = 2 ** 18;
@@ -104,7 +107,8 @@ export class RespClient {
   /** Sends a command that has no reply, or whose replies are pushes. */
   write(words: readonly Word[]): void {
     if (this.failure !== undefined) return;
-    if (this.writer.length === 0) process.nextTick(() => this.flush());
+    // Not process.nextTick, which test runners fake.
+    if (this.writer.length === 0) void Promise.resolve().then(() => this.flush());
     this.writer.command(words);
   }
 

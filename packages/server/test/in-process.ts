@@ -7,33 +7,15 @@ import { Connection } from '@cinnabar/net';
 import { RespWriter } from '@cinnabar/resp';
 import { onTestFinished } from 'vitest';
 import { assemble, readConfig } from '../src/assemble.ts';
+import { MovableClock } from '../src/embedded/movable-clock.ts';
 import { serverFeatures } from '../src/features.ts';
 
 const TURNS_TO_SETTLE = 6;
+const START_MS = 1_800_000_000_000;
 
 /** Lets the server finish its turn, and whatever that set off. */
 export async function settle() {
   for (let turn = 0; turn < TURNS_TO_SETTLE; turn++) await nextTurn();
-}
-
-function manualClock() {
-  let nowMs = 1_800_000_000_000;
-  const timers = new Set();
-  return {
-    now: () => nowMs,
-    nowMicros: () => nowMs * 1000,
-    schedule(delayMs, callback) {
-      const timer = { atMs: nowMs + delayMs, callback };
-      timers.add(timer);
-      return () => timers.delete(timer);
-    },
-    /** Jumps, then fires each timer that is due once. */
-    async advance(ms) {
-      nowMs += ms;
-      for (const timer of [...timers]) if (timer.atMs <= nowMs && timers.delete(timer)) timer.callback();
-      await settle();
-    },
-  };
 }
 
 /** RESP with a space for each line break, which is easier to read in an expectation. */
@@ -72,14 +54,21 @@ function connect(kernel) {
 }
 
 export async function startInProcess({ settings = {}, features = [] } = {}) {
-  const clock = manualClock();
+  const clock = new MovableClock(START_MS);
   const all = [...serverFeatures, ...features];
   const kernel = assemble(readConfig({ settings: { save: '', ...settings } }, all), { features: all, clock });
   await kernel.lifecycle.starting.emitInTurn();
   onTestFinished(() => kernel.lifecycle.stop());
   return {
     kernel,
-    clock,
+    clock: {
+      now: () => clock.now(),
+      /** Unlike an embedded server's, it leaves expiry to the server's own timers. */
+      advance(ms) {
+        clock.jump(ms);
+        return settle();
+      },
+    },
     keyspace: kernel.get(Keyspace),
     connect: () => connect(kernel),
     /** Returns a function that gives the effects since it was last called, as lines of words. */

@@ -32,7 +32,7 @@ class Bucket {
   /** Its key in `accepting`. */
   readonly name: number;
   readonly widthMs: number;
-  readonly opensAtMs: number;
+  opensAtMs: number;
   readonly chunks: Pointer[] = [];
   size = 0;
 
@@ -104,6 +104,15 @@ export class DeadlineIndex {
       }
     }
     return true;
+  }
+
+  /** Has `advance` look now at the narrow buckets that `nowMs` falls in, instead of once they have passed. */
+  openEarly(nowMs: number): void {
+    for (const bucket of this.buckets) {
+      if (bucket?.widthMs !== NARROWEST_MS || bucket.opensAtMs > nowMs + NARROWEST_MS) continue;
+      this.stopAccepting(bucket);
+      bucket.opensAtMs = nowMs;
+    }
   }
 
   /** When `advance` will next have work; Infinity if there are no items. */

@@ -1,6 +1,6 @@
 /** What is known about each command, for help, hints and completion. */
 import type { RespClient } from '@cinnabar/net';
-import type * as Library from '@cinnabar/server';
+import type * as Library from '@cinnabar/server/api';
 
 export interface Argument {
   readonly name: string;

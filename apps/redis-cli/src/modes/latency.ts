@@ -79,7 +79,9 @@ export async function showLatencySpectrum(context: Context): Promise<void> {
     if (rows++ % ROWS_PER_LEGEND === 0) output.line(legend(palette));
     const total = counts.reduce((sum, count) => sum + count);
     const colourOf = (count: number) => palette[Math.ceil((count / total) * (palette.length - 1))];
-    output.line(`\x1b[38;5;0m${counts.map((count, i) => `\x1b[48;5;${colourOf(count)}m${SYMBOLS[i]}`).join('')}\x1b[0m`);
+    output.line(
+      `\x1b[38;5;0m${counts.map((count, i) => `\x1b[48;5;${colourOf(count)}m${SYMBOLS[i]}`).join('')}\x1b[0m`,
+    );
     counts.fill(0);
     since = performance.now();
   }

@@ -41,7 +41,12 @@ class MasterStream {
     for (;;) {
       const end = this.unread.indexOf('\n');
       if (end < 0 && this.unread.length > LONGEST_LINE) throw new Failure('SYNC with master failed: not a Redis reply');
-      const line = end < 0 ? await this.readMore() : this.take(end + 1).toString('latin1').trim();
+      const line =
+        end < 0
+          ? await this.readMore()
+          : this.take(end + 1)
+              .toString('latin1')
+              .trim();
       if (line?.startsWith('-')) throw new Failure(`SYNC with master failed: ${line}\r`);
       if (line) return line;
     }
@@ -107,7 +112,9 @@ export async function followMaster(client: RespClient, output: Output, request: 
     const amount = isMarked ? 'bytes of bulk transfer until EOF marker' : `${end} bytes of bulk transfer`;
     output.warn(`Full resync with master, discarding ${amount}...`);
     const length = await stream.snapshot(end, () => {});
-    output.warn(`Full resync done${isMarked ? ` after ${length + end.length} bytes` : ''}. Logging commands from master.`);
+    output.warn(
+      `Full resync done${isMarked ? ` after ${length + end.length} bytes` : ''}. Logging commands from master.`,
+    );
     if (isMarked) {
       // The master sends nothing until an acknowledgement, and ignores one that comes before it has finished up.
       output.warn('sending REPLCONF ACK 0');

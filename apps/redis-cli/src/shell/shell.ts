@@ -40,7 +40,8 @@ export class Shell {
         complete: (line) => complete(this.catalogue ?? [], line),
         interrupt: () => this.interrupt(),
       });
-      for (const line of readPreferences()) this.setPreference(splitArguments(toBytes(line)) ?? [line], '.redisclirc: ');
+      for (const line of readPreferences())
+        this.setPreference(splitArguments(toBytes(line)) ?? [line], '.redisclirc: ');
     }
     this.input = this.terminal ?? new PipedInput();
   }
@@ -97,7 +98,8 @@ export class Shell {
     } else if (asksForHelp(words) && !this.session.isDebugging) {
       output.write(formatHelp(await this.loadCatalogue(), words.slice(1)));
     } else if (words.length === 1 || !/^[-+]?\d+$/.test(name)) await this.runCommand(words, 1);
-    else if (Number(name) > 0 && Number.isSafeInteger(Number(name))) await this.runCommand(words.slice(1), Number(name));
+    else if (Number(name) > 0 && Number.isSafeInteger(Number(name)))
+      await this.runCommand(words.slice(1), Number(name));
     else output.line('Invalid redis-cli repeat command option value.');
     return undefined;
   }

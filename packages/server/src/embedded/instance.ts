@@ -23,7 +23,7 @@ export class Instance implements Endpoint {
   url = '';
   private running: Kernel | undefined;
   private link: LocalLink | undefined;
-  private stopped: Promise<Error | undefined> | undefined;
+  private stopped: Promise<void> | undefined;
   private fault: Error | undefined;
 
   get isRunning(): boolean {
@@ -69,7 +69,7 @@ export class Instance implements Endpoint {
     this.running = kernel;
     this.stopped = kernel.lifecycle.stopped.then((fault) => {
       this.running = this.link = undefined;
-      return (this.fault ??= fault);
+      this.fault ??= fault;
     });
     prepare?.(kernel);
     await kernel.lifecycle.start({ picksFreePort: true });

@@ -1,10 +1,12 @@
 /** A server as the whole of a process: what the executables share, and an embedded server leaves to its host. */
 import { type Config, ConfigError, readCommandLine } from '@cinnabar/config';
 import { CINNABAR_VERSION, type Feature, type Kernel, type Log, REDIS_VERSION } from '@cinnabar/kernel';
+import { Keyspace, keyspaceFeature } from '@cinnabar/keyspace';
 import { assemble, readConfig } from '../assemble.ts';
 import { serverFeatures } from '../features.ts';
 import { logfile, loglevel } from '../logging/parameters.ts';
 import { openLog } from '../logging/pino-log.ts';
+import { collectReleasedMemory } from './collector.ts';
 import { isDaemon, reportToParent, startDaemon } from './daemon.ts';
 import { raiseInliningBudget } from './optimiser.ts';
 import { daemonize } from './parameters.ts';
@@ -48,7 +50,9 @@ async function serve(config: Config, log: Log, features: readonly Feature[]): Pr
   );
   log.notice(config.file === undefined ? 'No configuration file' : `Configuration loaded from ${config.file}`);
   // First, so that the PID file is there while other features load their data.
-  const { lifecycle } = assemble(config, { features: [{ install: takeOverProcess }, ...features], log });
+  const kernel = assemble(config, { features: [{ install: takeOverProcess }, ...features], log });
+  const { lifecycle } = kernel;
+  if (features.includes(keyspaceFeature)) collectReleasedMemory(kernel.get(Keyspace));
   await lifecycle.start();
   // Late, since a changed flag makes V8 reject the cached code of the built-in modules that load after it.
   raiseInliningBudget();
