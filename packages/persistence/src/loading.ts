@@ -18,6 +18,7 @@ import { keyLoadDelay, rdbChecksum } from './parameters.ts';
 import { Snapshots } from './snapshot/snapshots.ts';
 import { testDelayMs } from './test-delay.ts';
 
+const BRIEF_LOAD_MS = 200;
 const LOADING = new ReplyError('LOADING Redis is loading the dataset in memory');
 
 export type Steps<Result = void> = Generator<Promise<unknown> | void, Result>;
@@ -73,6 +74,7 @@ export class Loading {
         void (call.client === this.replayer && this.replayRejected.emit(call, error, isKnown)),
     });
     kernel.info.add('Persistence', () => this.describe());
+    kernel.everyTick.add(() => this.hasStarted || kernel.dispatcher.resumePostponed());
   }
 
   get isActive(): boolean {
@@ -174,6 +176,9 @@ export class Loading {
     const { client, parent } = call;
     if (client === this.replayer || parent !== undefined) return undefined;
     if (client.isReplaying) return POSTPONED;
+    // Whoever connects the moment that the port opens should not get an error for a load that is nearly over.
+    const isBrief = this.progress.totalBytes === 0 || this.kernel.nowMs - this.startedMs < BRIEF_LOAD_MS;
+    if (!this.hasStarted && isBrief) return POSTPONED;
     return (this.isServing ? !call.anyHas('no_async_loading') : call.allHave('loading')) ? undefined : LOADING;
   }
 

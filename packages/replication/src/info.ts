@@ -96,5 +96,9 @@ export function installInfo(kernel: Kernel, replication: Replication): void {
     total_net_repl_output_bytes: replicas.sentBytes,
     slave_expires_tracked_keys: replication.localExpiry.count,
   }));
-  info.add('Memory', () => ({ mem_replication_backlog: history.backlog?.memoryBytes ?? 0 }));
+  info.add('Memory', () => {
+    const backlogBytes = history.backlog?.memoryBytes ?? 0;
+    const allBytes = [...replicas.all.values()].reduce((sum, { unsentBytes }) => sum + unsentBytes, backlogBytes);
+    return { mem_replication_backlog: backlogBytes, mem_total_replication_buffers: allBytes };
+  });
 }

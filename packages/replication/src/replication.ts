@@ -5,7 +5,7 @@ import { History, randomId } from './history.ts';
 import { AcknowledgedWrites } from './master/acknowledged-writes.ts';
 import { Failover } from './master/failover.ts';
 import { Replicas } from './master/replicas.ts';
-import { awaitReplicas } from './master/shutdown.ts';
+import { awaitReplicasAtShutdown } from './master/shutdown.ts';
 import { Source } from './master/source.ts';
 import { Standing } from './master/standing.ts';
 import { type Address, replBacklogSize, replicaof } from './parameters.ts';
@@ -58,10 +58,8 @@ export class Replication {
     config.watch(replBacklogSize, (bytes) => history.setBacklogSize(bytes));
     kernel.everySecond.add(() => this.link?.tend());
     lifecycle.starting.add(() => this.resume());
-    lifecycle.shuttingDown.add(async (options, signal) => {
-      await awaitReplicas(kernel, this.source, this.replicas, options, signal);
-      kernel.guard(() => this.record.annotateReplica());
-    });
+    awaitReplicasAtShutdown(kernel, this.source, this.replicas);
+    lifecycle.shuttingDown.add(() => kernel.guard(() => this.record.annotateReplica()));
     lifecycle.stopping.add(() => this.link?.close());
   }
 

@@ -8,7 +8,9 @@ const MASTER_DOWN = new ReplyError("MASTERDOWN Link with MASTER is down and repl
 const STALE_IN_SCRIPT = new ReplyError('ERR Can not execute the command on a stale replica');
 const TOO_FEW_REPLICAS = new ReplyError('NOREPLICAS Not enough good replicas to write.');
 
-const isClientWrite = (call: Call): boolean => !call.client.isReplaying && call.anyHas('write');
+/** A transaction was judged as a whole, and runs to its end whatever changes meanwhile. */
+const isClientWrite = (call: Call): boolean =>
+  !call.client.isReplaying && call.origin !== 'transaction' && call.anyHas('write');
 
 export function goodReplicaCount({ config }: Kernel, { replicas }: Replication): number {
   return replicas.online().filter(({ lagSeconds }) => lagSeconds <= config.get(minReplicasMaxLag)).length;
@@ -24,7 +26,7 @@ export function installWriteGates(kernel: Kernel, replication: Replication): voi
     },
   });
   gates.install(GatePlace.ReplicaCount, {
-    before: (call) => (call.origin !== 'transaction' && isClientWrite(call) ? TOO_FEW_REPLICAS : undefined),
+    before: (call) => (isClientWrite(call) ? TOO_FEW_REPLICAS : undefined),
   });
 
   const update = (): void => {

@@ -1,7 +1,8 @@
 /** Commands that find keys. */
 import { Glob, Slice } from '@cinnabar/bytes';
-import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
+import { dataCommandGroup } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
+import type { DataCall } from '../shared/call.ts';
 import { beginScanReply, cursorAt, SCAN_SYNTAX, scanOptionsAt } from '../shared/scan.ts';
 
 const command = dataCommandGroup('generic');
@@ -10,8 +11,11 @@ const command = dataCommandGroup('generic');
 const MOST_RANDOM_TRIES = 100;
 
 /** Whether an entry from a walk over the table has not expired. If it has, it may be removed. */
-function isAlive(db: Database, entry: Pointer): boolean {
-  return !db.isOverdue(entry) || db.peek(db.keyspace.copyKeyOf(entry)) !== NULL;
+function isAlive({ db, kernel, parent }: DataCall, entry: Pointer): boolean {
+  if (!db.isOverdue(entry) || db.peek(db.keyspace.copyKeyOf(entry)) !== NULL) return true;
+  // The keys may be of different slots, so their DELs must not share a transaction.
+  if (parent === undefined) kernel.effects.endUnit();
+  return false;
 }
 
 const keys = command({
@@ -55,7 +59,7 @@ const scan = command({
     const found = entries.filter(
       (entry) =>
         (glob === undefined || glob.matches(keyspace.keyOf(entry, key))) &&
-        isAlive(db, entry) &&
+        isAlive(call, entry) &&
         (typeName === undefined || keyspace.values.typeOf(entry).name.toLowerCase() === typeName),
     );
     const mark = beginScanReply(reply, nextCursor);
@@ -70,12 +74,13 @@ const randomkey = command({
   arity: 1,
   flags: ['readonly'],
   tips: ['request_policy:all_shards', 'response_policy:special', 'nondeterministic_output'],
-  run({ db, reply }) {
+  run(call) {
+    const { db, reply } = call;
     const { keyspace } = db;
     for (let tries = 1; db.size > 0; tries++) {
       const entry = db.keys.table.sample();
       const givesUp = tries >= MOST_RANDOM_TRIES && !keyspace.expiry.mayRemove;
-      if (givesUp || isAlive(db, entry)) return reply.bulk(keyspace.keyOf(entry, new Slice()));
+      if (givesUp || isAlive(call, entry)) return reply.bulk(keyspace.keyOf(entry, new Slice()));
     }
     reply.null();
   },

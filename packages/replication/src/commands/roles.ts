@@ -43,6 +43,8 @@ function replicaOf(name: string): CommandDeclaration {
           return reply.status('OK Already connected to specified master');
         }
         replication.follow(master);
+        // The transaction's writes are in the data but will never be in the history.
+        if (call.parent !== undefined) replication.history.forgetPast();
       }
       reply.ok();
     },

@@ -55,6 +55,10 @@ export class Replica {
     return this.state >= ReplicaState.Loading;
   }
 
+  get unsentBytes(): number {
+    return this.heldBytes + this.client.output.unsentBytes;
+  }
+
   get lagSeconds(): number {
     return Math.floor((this.client.kernel.nowMs - this.lastAckMs) / 1000);
   }

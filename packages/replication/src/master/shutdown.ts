@@ -1,40 +1,48 @@
-import { type Kernel, Pause, type ShutdownOptions } from '@cinnabar/kernel';
+import { type Fields, type Kernel, Pause } from '@cinnabar/kernel';
 import { shutdownTimeout } from '../parameters.ts';
+import type { Replica } from './replica.ts';
 import type { Replicas } from './replicas.ts';
 import type { Source } from './source.ts';
 
 /** Before a shutdown, pauses writes and gives the replicas time to get the last of them. */
-export async function awaitReplicas(
-  kernel: Kernel,
-  source: Source,
-  replicas: Replicas,
-  { now }: ShutdownOptions,
-  signal: AbortSignal,
-): Promise<void> {
+export function awaitReplicasAtShutdown(kernel: Kernel, source: Source, replicas: Replicas): void {
   const { config, log } = kernel;
-  const { offset } = source;
-  const expected = (): number => [...replicas.all.values()].filter(({ introduction }) => !introduction.isOld).length;
-  const timeoutMs = now ? 0 : config.get(shutdownTimeout) * 1000;
-  if (timeoutMs > 0 && replicas.countAt(offset) < expected() && kernel.dispatcher.suspension === undefined) {
+  let endMs: number | undefined;
+  kernel.info.add(
+    'Server',
+    (): Fields => (endMs === undefined ? {} : { shutdown_in_milliseconds: endMs - kernel.nowMs }),
+  );
+
+  async function wait(isInSync: () => boolean, timeoutMs: number, signal: AbortSignal): Promise<void> {
     log.notice('Waiting for replicas before shutting down.');
+    endMs = kernel.nowMs + timeoutMs;
     kernel.get(Pause).begin('shutdown', 'writes');
     if (source.isOpen) source.askForAcks();
     const cleanUps: (() => void)[] = [];
-    await new Promise<unknown>((resolve) => {
-      signal.addEventListener('abort', resolve);
+    await new Promise<void>((resolve) => {
+      signal.addEventListener('abort', () => resolve());
       cleanUps.push(
-        kernel.after(timeoutMs, () => resolve(undefined)),
-        replicas.changed.add(() => replicas.countAt(offset) >= expected() && resolve(undefined)),
+        kernel.after(timeoutMs, resolve),
+        replicas.changed.add(() => isInSync() && resolve()),
       );
     });
     for (const cleanUp of cleanUps) cleanUp();
-    // After the features that save, which follow in this same turn, so that no write slips in between.
+    endMs = undefined;
+    // Not before the features that save have had their turn, or a write could slip in between.
     kernel.after(0, () => kernel.get(Pause).end('shutdown'));
   }
-  if (signal.aborted || replicas.all.size === 0) return;
-  for (const { name, ackedOffset } of replicas.all.values()) {
-    if (ackedOffset < offset)
+
+  kernel.lifecycle.shuttingDown.add(async ({ now }, signal) => {
+    const { offset } = source;
+    const all = (): Replica[] => [...replicas.all.values()];
+    const lagging = (): Replica[] =>
+      all().filter(({ introduction, ackedOffset }) => !introduction.isOld && ackedOffset < offset);
+    const timeoutMs = now || kernel.dispatcher.suspension !== undefined ? 0 : config.get(shutdownTimeout) * 1000;
+    if (timeoutMs > 0 && lagging().length > 0) await wait(() => lagging().length === 0, timeoutMs, signal);
+    if (signal.aborted || replicas.all.size === 0) return;
+    for (const { name, ackedOffset } of lagging()) {
       log.notice(`Lagging replica ${name} reported offset ${offset - ackedOffset} behind master.`);
-  }
-  log.notice(`${replicas.countAt(offset)} of ${replicas.all.size} replicas are in sync when shutting down.`);
+    }
+    log.notice(`${replicas.countAt(offset)} of ${replicas.all.size} replicas are in sync when shutting down.`);
+  });
 }
