@@ -70,8 +70,7 @@ export class Loading {
     this.kernel = kernel;
     kernel.gates.install(GatePlace.Loading, {
       before: (call) => this.admit(call),
-      rejected: (call, error, isKnown) =>
-        void (call.client === this.replayer && this.replayRejected.emit(call, error, isKnown)),
+      rejected: (call, error, isKnown) => this.noteRejection(call, error, isKnown),
     });
     kernel.info.add('Persistence', () => this.describe());
     kernel.everyTick.add(() => this.hasStarted || kernel.dispatcher.resumePostponed());
@@ -180,6 +179,12 @@ export class Loading {
     const isBrief = this.progress.totalBytes === 0 || this.kernel.nowMs - this.startedMs < BRIEF_LOAD_MS;
     if (!this.hasStarted && isBrief) return POSTPONED;
     return (this.isServing ? !call.anyHas('no_async_loading') : call.allHave('loading')) ? undefined : LOADING;
+  }
+
+  private noteRejection(call: Call, error: ReplyError, isKnown: boolean): ReplyError | undefined {
+    if (call.client === this.replayer && call.origin !== 'script') this.replayRejected.emit(call, error, isKnown);
+    // A long script in the log is nobody's to kill.
+    return error.code === 'BUSY' && this.replayer !== undefined ? LOADING : undefined;
   }
 
   private describe(): Fields {

@@ -148,3 +148,8 @@ test('a key that is overdue when its log is loaded can still be given more time 
   const files = { 'appendonly.aof': log('SET kept 1 PXAT 5', 'SET gone 1 PXAT 5', 'PERSIST kept') };
   expect((await startWithFiles({ settings: AOF_ON, files })).run('MGET', 'kept', 'gone')).toEqual(['1', null]);
 });
+
+test('a command that a logged script tries in vain does not stop the load', async () => {
+  const files = { 'appendonly.aof': log("EVAL redis.pcall('GET');redis.call('SET','a',1) 0") };
+  expect((await startWithFiles({ settings: AOF_ON, files })).run('GET', 'a')).toBe('1');
+});
