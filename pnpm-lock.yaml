@@ -325,8 +325,23 @@ importers:
         specifier: workspace:*
         version: link:../bytes
 
+  packages/topology:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../net
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
+
   test-e2e:
     devDependencies:
+      '@cinnabar/topology':
+        specifier: workspace:*
+        version: link:../packages/topology
       bullmq:
         specifier: '6'
         version: 6.9.0(ioredis@6.2.0)(redis@6.4.0)

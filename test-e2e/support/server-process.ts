@@ -2,10 +2,10 @@ import { type ChildProcess, spawn } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { freePort } from '@cinnabar/topology/ports';
 import { type Argument, Client } from './client.ts';
 import { eventually } from './eventually.ts';
 import { executable, type Implementation } from './executables.ts';
-import { freePort } from './ports.ts';
 import { toWire } from './reply.ts';
 
 export type LaunchOptions = {

@@ -13,7 +13,7 @@ function canListen(port: number): Promise<boolean> {
   });
 }
 
-/** Holds the UDP port of the same number until this process ends: a lock between test processes that cannot go stale. */
+/** Holds the UDP port of the same number until this process ends: a lock between processes that cannot go stale. */
 function reserve(port: number): Promise<boolean> {
   return new Promise((resolve) => {
     const socket = createSocket('udp4').unref();

@@ -1,0 +1,139 @@
+import type { ConnectionOptions } from 'node:tls';
+import { RespClient } from '@cinnabar/net';
+import { type PlainReply, ServerError, toPlainReply, type Word } from '@cinnabar/resp';
+import { TopologyError } from '../operation.ts';
+import { type Address, splitAddress } from './address.ts';
+import { type Fields, parseInfo } from './replies.ts';
+
+export interface Credentials {
+  readonly username?: string | undefined;
+  readonly password?: string | undefined;
+}
+
+export interface ConnectOptions extends Credentials {
+  /** Tried on a node that refuses the first credentials: sentinels often have their own. */
+  readonly sentinel?: Credentials | undefined;
+  readonly tls?: ConnectionOptions | undefined;
+  /** How long a node may stay silent. */
+  readonly timeoutMs?: number | undefined;
+}
+
+const DEFAULT_TIMEOUT_MS = 10_000;
+
+export class NodeError extends TopologyError {
+  /** True if the node answered with an error, and false if it did not answer. */
+  readonly isRefusal: boolean;
+  /** The message without the address. */
+  readonly reason: string;
+
+  constructor(
+    readonly address: Address,
+    cause: NodeJS.ErrnoException,
+  ) {
+    // A host name with several addresses fails with a code and no message.
+    const reason = cause.message || String(cause.code);
+    const isRefusal = cause instanceof ServerError;
+    super(`${address} ${isRefusal ? 'replied' : 'is unreachable'}: ${reason}`, { cause });
+    this.isRefusal = isRefusal;
+    this.reason = reason;
+  }
+}
+
+/** A user's text as a word of a command, which holds one byte a character. */
+export function utf8Word(text: string): string {
+  return Buffer.from(text).toString('latin1');
+}
+
+/** For a `catch`: swallows a node's error reply if it matches. */
+export function ignoreRefusal(pattern: RegExp): (error: unknown) => undefined {
+  return (error) => {
+    if (!(error instanceof NodeError && error.isRefusal && pattern.test(error.reason))) throw error;
+  };
+}
+
+async function logIn(client: RespClient, { username, password }: Credentials): Promise<void> {
+  if (password === undefined) return client.connected;
+  try {
+    await client.call('AUTH', ...(username === undefined ? [] : [utf8Word(username)]), utf8Word(password));
+  } catch (error) {
+    if (!/without any password configured|no password is set/.test((error as Error).message)) throw error;
+  }
+}
+
+/**
+ * One connection to each node, made when first needed and again after a fault. Calls made together go out as a pipeline.
+ * Every failure is a NodeError.
+ */
+export class Connections {
+  private readonly links = new Map<Address, { client: RespClient; ready: Promise<RespClient> }>();
+  private isClosed = false;
+
+  constructor(readonly options: ConnectOptions = {}) {}
+
+  async call(address: Address, ...words: Word[]): Promise<PlainReply> {
+    const client = await this.client(address);
+    return client.call(...words).catch((error: Error) => Promise.reject(new NodeError(address, error)));
+  }
+
+  async info(address: Address, ...sections: string[]): Promise<Fields> {
+    return parseInfo(String(await this.call(address, 'INFO', ...sections)));
+  }
+
+  /** The shared connection, logged in. */
+  async client(address: Address): Promise<RespClient> {
+    const link = this.links.get(address);
+    if (link !== undefined && link.client.failure === undefined) return link.ready;
+    if (this.isClosed) throw new NodeError(address, new Error('The connection was closed'));
+    const made = this.connect(address);
+    this.links.set(address, made);
+    return made.ready;
+  }
+
+  /** Hears the channels that match `pattern` on a connection of its own, which is the caller's to close. */
+  async subscribe(
+    address: Address,
+    pattern: string,
+    onMessage: (channel: string, message: string) => void,
+  ): Promise<RespClient> {
+    const client = await this.connect(address, (push) => {
+      const [kind, , channel, message] = push as string[];
+      if (kind === 'pmessage') onMessage(channel!, message!);
+    }).ready;
+    await client.call('PSUBSCRIBE', pattern).catch((error: Error) => this.abandon(address, client, error));
+    return client;
+  }
+
+  /** Runs slow work on connections of its own, so that it neither holds up these nor meets their timeout. */
+  async apart<T>(timeoutMs: number, work: (connections: Connections) => Promise<T>): Promise<T> {
+    const connections = new Connections({ ...this.options, timeoutMs });
+    return work(connections).finally(() => connections.close());
+  }
+
+  close(): void {
+    this.isClosed = true;
+    for (const { client } of this.links.values()) client.close();
+    this.links.clear();
+  }
+
+  private connect(address: Address, onPush?: (push: PlainReply) => void) {
+    const { tls, sentinel, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
+    const client = new RespClient({
+      address: splitAddress(address),
+      tls,
+      timeoutMs,
+      onPush: (push) => onPush?.(toPlainReply(push)),
+    });
+    const ready = logIn(client, this.options)
+      .catch((error) => (sentinel?.password === undefined ? Promise.reject(error) : logIn(client, sentinel)))
+      .then(
+        () => client,
+        (error: Error) => this.abandon(address, client, error),
+      );
+    return { client, ready };
+  }
+
+  private abandon(address: Address, client: RespClient, cause: Error): never {
+    client.close();
+    throw new NodeError(address, cause);
+  }
+}
