@@ -1,9 +1,14 @@
-// Builds dist/: one self-contained file for each executable and for the library.
-import { chmodSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Builds dist/: one bundle for each executable and for the library.
+import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
 import { v8Plugins } from './v8-plugins.mjs';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+
+/** The launcher reads a byte a character. Anything else is in a string or a pattern, where an escape means the same. */
+function toAscii(code) {
+  return code.replace(/[^\t-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
 
 // One build for each entry: calls across shared chunks are half again as slow as calls within a file.
 function bundle(input, output) {
@@ -18,12 +23,13 @@ function bundle(input, output) {
 }
 
 async function bundleExecutable([name, file]) {
-  const built = await bundle(`apps/${name}/src/main.ts`, {
-    file,
-    format: 'cjs',
-    strict: true,
-    banner: '#!/usr/bin/env node',
-  });
+  const isLaunched = name === 'redis-server';
+  const output = isLaunched ? { file: `dist/lib/${name}.cjs` } : { file, banner: '#!/usr/bin/env node' };
+  const built = await bundle(`apps/${name}/src/main.ts`, { format: 'cjs', strict: true, ...output });
+  if (isLaunched) {
+    writeFileSync(output.file, toAscii(built.output[0].code));
+    cpSync('scripts/launcher.cjs', file);
+  }
   chmodSync(file, 0o755);
   return built;
 }
