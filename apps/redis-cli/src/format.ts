@@ -97,7 +97,7 @@ function json(given: ParsedReply, string: (text: string) => string): string {
   return `{${members.join(',')}}`;
 }
 
-/** A JSON string that holds the word as redis-cli would quote it. */
+/** A JSON string that holds the word as redis-cli would quote it. Redis's own is not JSON if the word has a quote. */
 function quotedJsonString(text: string): string {
   return JSON.stringify(quote(text).slice(1, -1));
 }

@@ -80,7 +80,7 @@ function matchSequence(sequence: readonly Argument[], words: readonly string[], 
   return { end: last.end, offers: [...last.offers, ...rest.map(usage)] };
 }
 
-/** The hint for a line. A word that is still being typed does not count yet, unless it is the command's name. */
+/** The hint for a line. A last word that fits nothing is taken to be unfinished. */
 export function hintFor(catalogue: Catalogue, line: string): string {
   const words = splitArguments(line) ?? [];
   const named = (count: number) => {
@@ -89,7 +89,10 @@ export function hintFor(catalogue: Catalogue, line: string): string {
   };
   const command = named(2) ?? named(1);
   if (command === undefined) return '';
-  const typed = words.slice(command.name.split(' ').length, /\s$/.test(line) ? undefined : -1);
-  const match = matchSequence(command.arguments, typed, 0);
-  return match?.end === typed.length ? match.offers.join(' ') : '';
+  const offersAfter = (typed: readonly string[]): string | undefined => {
+    const match = matchSequence(command.arguments, typed, 0);
+    return match?.end === typed.length ? match.offers.join(' ') : undefined;
+  };
+  const typed = words.slice(command.name.split(' ').length);
+  return offersAfter(typed) ?? (/\s$/.test(line) ? undefined : offersAfter(typed.slice(0, -1))) ?? '';
 }

@@ -35,7 +35,10 @@ export class Terminal implements Input {
       if (line.trim() !== '' && !holdsSecret(line)) history.add(line);
       this.accept(toBytes(line));
     });
-    this.editor.on('close', () => this.accept(undefined));
+    this.editor.on('close', () => {
+      stdout.write('\n');
+      this.accept(undefined);
+    });
     this.editor.on('SIGINT', () => assistant.interrupt());
     stdin.prependListener('keypress', (_text, key: { ctrl?: boolean; name?: string }) => {
       if (this.showsHint) stdout.write(ERASE_TO_END);

@@ -1,0 +1,62 @@
+/** Each contender's redis-cli, always against Redis, so that only the tool differs. */
+import { spawnSync } from 'node:child_process';
+import { closeSync, openSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { executable } from '@cinnabar/test-e2e/standalone';
+import type { BenchServer } from '../contender.ts';
+import { digits, type Workload } from '../workload.ts';
+
+type Timer = (args: string[], inputFile?: string) => number;
+
+function runMs(file: string, args: string[], inputFile = '/dev/null'): number {
+  const input = openSync(inputFile, 'r');
+  const startMs = performance.now();
+  const { status } = spawnSync(file, args, { stdio: [input, 'ignore', 'inherit'] });
+  closeSync(input);
+  if (status !== 0) throw new Error(`${file} ended with status ${status}`);
+  return performance.now() - startMs;
+}
+
+function tool(
+  description: Pick<Workload, 'name' | 'target' | 'rounds' | 'rivals'>,
+  ready: (server: BenchServer, time: Timer, quick: boolean) => Promise<() => Promise<number>>,
+): Workload {
+  return {
+    ...description,
+    unit: 'ms',
+    better: 'lower',
+    async prepare(contender, quick) {
+      const server = await contender.start({ path: executable('redis') });
+      const cli = contender.tool('redis-cli');
+      const time: Timer = (args, input) => runMs(cli, ['-p', String(server.process.port), ...args], input);
+      const round = await ready(server, time, quick);
+      return async () => ({ value: await round() });
+    },
+  };
+}
+
+export default [
+  tool(
+    { name: 'one command, beyond starting Node', target: { limit: 25 }, rounds: 21, rivals: [] },
+    async (server, time) => {
+      const empty = join(server.process.dir, 'empty.cjs');
+      writeFileSync(empty, '');
+      return async () => time(['PING']) - runMs(process.execPath, [empty]);
+    },
+  ),
+  tool({ name: '--pipe of 5M SETs', target: 1, rounds: 3 }, async (server, time, quick) => {
+    const file = join(server.process.dir, 'commands');
+    for (let batch = 0; batch < (quick ? 10 : 50); batch++) {
+      const set = (_: unknown, i: number) => `*3\r\n$3\r\nSET\r\n$12\r\n${digits(batch * 1e5 + i)}\r\n$1\r\nv\r\n`;
+      writeFileSync(file, Array.from({ length: 1e5 }, set).join(''), { flag: 'a' });
+    }
+    return async () => {
+      await server.client.call('FLUSHALL');
+      return time(['--pipe'], file);
+    };
+  }),
+  tool({ name: '--scan of 1M keys', target: 1, rounds: 3 }, async (server, time, quick) => {
+    await server.repeat(quick ? 200_000 : 1_000_000, (i) => ['SET', digits(i), 'v']);
+    return async () => time(['--scan']);
+  }),
+];

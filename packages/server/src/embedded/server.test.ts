@@ -1,0 +1,110 @@
+import { RespClient } from '@cinnabar/net';
+import { toPlainReply } from '@cinnabar/resp';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { startServer } from './server.ts';
+
+async function start(options) {
+  const server = await startServer(options);
+  onTestFinished(() => server.close());
+  return server;
+}
+
+function connect({ host, port }, onPush) {
+  const client = new RespClient({ address: { host, port }, onPush });
+  onTestFinished(() => client.close());
+  return client;
+}
+
+test('call takes and gives plain values, with no password', async () => {
+  const server = await start({ password: 'p@ss' });
+  expect(server.url).toBe(`redis://:p%40ss@127.0.0.1:${server.port}`);
+  await expect(connect(server).call('GET', 'k')).rejects.toThrow('NOAUTH');
+  expect(await server.call('RPUSH', 'é', 'ü', 1.5, 2n ** 60n, Uint8Array.of(255))).toBe(4);
+  expect(await server.call('LRANGE', 'é', 0, 2)).toEqual(['ü', '1.5', String(2n ** 60n)]);
+  expect(await server.callBuffer('RPOP', 'é', 1)).toEqual([Buffer.of(255)]);
+  await expect(server.call('GET', 'é')).rejects.toThrow('WRONGTYPE');
+  await expect(server.call('SET', 'k', undefined)).rejects.toThrow(TypeError);
+  await expect(server.call('subscribe', 'c')).rejects.toThrow('SUBSCRIBE needs a client of its own');
+  expect(await server.call('QUIT')).toBe('OK');
+  expect(await server.call('GET', 'k')).toBe(null);
+});
+
+test('closing rejects what is waiting, and what comes later', async () => {
+  const server = await startServer();
+  const blocked = expect(server.call('BLPOP', 'list', 0)).rejects.toThrow('closed');
+  await server[Symbol.asyncDispose]();
+  await blocked;
+  await expect(server.call('PING')).rejects.toThrow('is not running');
+  await expect(server.snapshot()).rejects.toThrow('is not running');
+  await server.close();
+});
+
+test.each([undefined, 1_800_000_000_003])('advance expires and times out, with frozenAt %s', async (frozenAt) => {
+  const server = await start({ frozenAt, config: { 'notify-keyspace-events': 'Exh' } });
+  const events = [];
+  const listener = connect(server, (push) => events.push(toPlainReply(push).slice(2).join(' ')));
+  await server.call('SET', 'key', 'v', 'EX', 3600);
+  await server.call('SET', 'later', 'v', 'EX', 7200);
+  await server.call('HSETEX', 'hash', 'EX', 3600, 'FIELDS', 1, 'f', 'v');
+  await listener.send(['PSUBSCRIBE', '__keyevent@0__:*expired']);
+  const blocked = connect(server).call('BLPOP', 'list', 3000);
+  await expect.poll(() => server.call('INFO', 'clients')).toContain('blocked_clients:1');
+
+  await server.clock.advance(frozenAt ? 3_600_001 : 3_600_000);
+  expect(await server.call('DBSIZE')).toBe(1);
+  expect(await blocked).toBe(null);
+  await expect.poll(() => events.sort()).toEqual(['__keyevent@0__:expired key', '__keyevent@0__:hexpired hash']);
+});
+
+test('a frozen clock moves only by hand, and is exact to the millisecond', async () => {
+  const server = await start({ frozenAt: new Date(1_800_000_000_000) });
+  for (let ms = 1; ms <= 40; ms++) await server.call('SET', `k${ms}`, 'v', 'PX', ms);
+  for (let ms = 1; ms <= 41; ms++) {
+    await server.clock.advance(1);
+    expect(await server.call('DBSIZE')).toBe(41 - ms);
+  }
+  expect(await server.call('TIME')).toEqual(['1800000000', '41000']);
+  await expect(server.clock.advance(-1)).rejects.toThrow(RangeError);
+});
+
+test('reset puts back all but the connections', async () => {
+  const server = await start({ frozenAt: 1000, config: { maxmemory: '10mb' } });
+  const client = connect(server);
+  await client.call('SET', 'k', 'v');
+  await client.call('CONFIG', 'SET', 'maxmemory', 0, 'notify-keyspace-events', 'KEA');
+  await client.call('FUNCTION', 'LOAD', "#!lua name=a\nredis.register_function('f', function() end)");
+  await server.call('SELECT', 1);
+  await server.call('MULTI');
+  await server.clock.advance(5000);
+  await server.reset();
+  expect(server.clock.now()).toBe(1000);
+  expect([await client.call('DBSIZE'), await client.call('FUNCTION', 'LIST')]).toEqual([0, []]);
+  expect(await server.call('CONFIG', 'GET', 'maxmemory')).toEqual(['maxmemory', '10485760']);
+  expect(await server.call('CONFIG', 'GET', 'notify-keyspace-events')).toEqual(['notify-keyspace-events', '']);
+});
+
+test('a snapshot restores many times, on any server, and a damaged one changes nothing', async () => {
+  const [first, second] = [await start(), await start()];
+  await first.call('XADD', 'stream', '1-1', 'f', 'v');
+  await first.call('SET', 'k', 'v', 'EX', 100);
+  const fixture = await first.snapshot();
+  for (const server of [first, second, first]) {
+    await server.call('SET', 'extra', 1);
+    await server.restore(fixture);
+    expect((await server.call('KEYS', '*')).sort()).toEqual(['k', 'stream']);
+    expect(await server.call('TTL', 'k')).toBeGreaterThan(0);
+  }
+  await expect(second.restore(fixture.subarray(0, -12))).rejects.toThrow();
+  expect(await second.call('DBSIZE')).toBe(2);
+});
+
+test('it keeps its own time while the test fakes timers', async () => {
+  const startMs = Date.now();
+  vi.useFakeTimers({ now: 0 });
+  onTestFinished(() => vi.useRealTimers());
+  const server = await start();
+  expect(server.clock.now()).toBeGreaterThanOrEqual(startMs);
+  expect(await connect(server).call('BLPOP', 'list', 0.01)).toBe(null);
+  await server.clock.advance(1);
+  await server.close();
+});

@@ -1,0 +1,151 @@
+/** redis-cli on our own server. peers/cli.test.ts compares it with Redis's, byte for byte. */
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { join } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { issueCertificate } from './support/certificates.ts';
+import { eventually, executable, freePort, launch, launchForFile, run, temporaryFolder } from './support/index.ts';
+
+const program = executable('cinnabar', 'redis-cli');
+const server = await launchForFile({ args: ['--repl-diskless-sync-delay', 0] });
+const client = await server.connect();
+
+const cli = (line, options) => run(program, ['-p', server.port, ...line.split(' ').filter(Boolean)], options);
+
+/** A redis-cli that keeps running. */
+function start(line, port = server.port) {
+  const child = spawn(program, ['-p', String(port), ...line.split(' ').filter(Boolean)]);
+  onTestFinished(() => child.kill('SIGKILL'));
+  const seen = { stdout: '', stderr: '' };
+  for (const name of ['stdout', 'stderr']) child[name].on('data', (chunk) => (seen[name] += chunk));
+  const shows = (pattern) => eventually(() => expect(seen.stdout).toMatch(pattern));
+  return { child, seen, shows, code: once(child, 'close').then(([code]) => code) };
+}
+
+/** A server that answers each chunk of input with the next of `replies`, and then hangs up. */
+async function scripted(...replies) {
+  const listener = createServer((socket) => {
+    socket.on('error', () => {});
+    socket.on('data', () => socket[replies.length > 1 ? 'write' : 'end'](replies.shift() ?? ''));
+  });
+  await once(listener.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => listener.close());
+  return listener.address().port;
+}
+
+test.each([
+  ['--no-raw', '1) (integer) 1\n2) 1) "\\xc3\\xa9\\""\n   2) (nil)\n'],
+  ['--raw', '1\né"\n\n'],
+  ['--csv', '1,"\\xc3\\xa9\\"",NULL\n'],
+  ['--json', '[1,["é\\"",null]]\n'],
+  ['--quoted-json', `${JSON.stringify([1, ['\\xc3\\xa9\\"', null]])}\n`],
+])('%s', async (format, stdout) => {
+  expect(await cli(`${format} eval return{1,{ARGV[1],false}} 0 é"`)).toEqual({ code: 0, stdout, stderr: '' });
+});
+
+test('only -e and a failure to connect give status 1', async () => {
+  const port = await freePort();
+  expect(await Promise.all([cli('get'), cli('-e get'), cli(`-p ${port} ping`)])).toEqual([
+    { code: 0, stdout: "ERR wrong number of arguments for 'get' command\n\n", stderr: '' },
+    { code: 1, stdout: '', stderr: "ERR wrong number of arguments for 'get' command\n" },
+    { code: 1, stdout: '', stderr: `Could not connect to Redis at 127.0.0.1:${port}: Connection refused\n` },
+  ]);
+});
+
+test('bytes that are not UTF-8 pass through -x and --raw', async () => {
+  const value = Buffer.from(Array.from({ length: 200_000 }, (_, i) => i));
+  const path = join(temporaryFolder(), 'value');
+  await cli('-x set binary', { input: value });
+  await run('sh', ['-c', `"$0" -p ${server.port} -D '' get binary > "$1"`, program, path]);
+  expect(readFileSync(path).equals(value)).toBe(true);
+});
+
+test('a closed pipe ends it quietly', async () => {
+  const { child, shows, seen, code } = start('-r 1000000 ping');
+  await shows('PONG');
+  child.stdout.destroy();
+  expect([await code, seen.stderr]).toEqual([141, '']);
+});
+
+test('the shell reports a lost connection, then returns to its database', async () => {
+  const { child, shows, seen, code } = start('--name lost');
+  child.stdin.write('\ufeffselect 5\r\nmulti\r\n');
+  await shows('OK\nOK\n');
+  await client.call('CLIENT', 'KILL', 'ID', /id=(\d+) .* name=lost /.exec(await client.call('CLIENT', 'LIST'))[1]);
+  child.stdin.end('incr never\nclient info\nexists never\n');
+  expect(await code).toBe(0);
+  expect(seen.stderr).toMatch(/^Error: /);
+  expect(seen.stdout).toMatch(/ db=5 .*\n0\n$/);
+});
+
+test('a subscriber prints messages as they come', async () => {
+  const { shows } = start('--csv subscribe a b');
+  await shows('"subscribe","b",2\n');
+  await client.call('PUBLISH', 'a', 'hello');
+  await shows(/2\n"message","a","hello"\n$/);
+});
+
+test('-c follows ASK', async () => {
+  const target = await scripted('+OK\r\n', '+THERE\r\n');
+  const source = await scripted(`-ASK 1 127.0.0.1:${target}\r\n`);
+  expect((await cli(`-c -p ${source} get k`)).stdout).toBe('THERE\n');
+});
+
+test('--pipe loads keys that --scan and --bigkeys then find', async () => {
+  const keys = Array.from({ length: 2000 }, (_, i) => `key:${i}`);
+  const input = `${keys.map((key, i) => `set ${key} ${i === 7 ? 'longest' : 'v'}\r\n`).join('')}nosuch\r\n`;
+  const piped = await cli('-n 1 --pipe', { input });
+  expect(piped).toMatchObject({ code: 1, stdout: expect.stringContaining('errors: 1, replies: 2001\n') });
+  const [scan, big] = await Promise.all([cli('-n 1 --scan'), cli('-n 1 --bigkeys')]);
+  expect(scan.stdout.trim().split('\n').sort()).toEqual(keys.sort());
+  expect(big.stdout).toContain('Biggest string found "key:7" has 7 bytes');
+});
+
+test('--rdb fetches a snapshot, and a broken transfer spares the old file', async () => {
+  const cwd = temporaryFolder();
+  expect((await cli('--rdb copy.rdb', { cwd })).code).toBe(0);
+  expect((await run(executable('cinnabar', 'redis-check-rdb'), ['copy.rdb'], { cwd })).code).toBe(0);
+  const good = readFileSync(join(cwd, 'copy.rdb'));
+  const port = await scripted('+OK\r\n', '+OK\r\n', '+PONG\r\n', '$100\r\nREDIS');
+  expect((await cli(`-p ${port} --rdb copy.rdb`, { cwd })).code).toBe(1);
+  expect(readdirSync(cwd)).toEqual(['copy.rdb']);
+  expect(readFileSync(join(cwd, 'copy.rdb'))).toEqual(good);
+});
+
+test('--replica shows writes', async () => {
+  const { seen, shows } = start('--replica');
+  await eventually(() => expect(seen.stderr).toContain('Logging commands'));
+  await client.call('SET', 'followed', 1);
+  await shows('"SET","followed","1"\n');
+});
+
+test('the measuring modes report', async () => {
+  await Promise.all([
+    start('--stat').shows(/^------- data.*\nkeys .*\n\d+ +[\d.]+[KM] +\d+ +0 +\d+ \(\+0\) +\d+/),
+    start('--latency -i 0.1').shows(/^\d+ \d+ \d+\.\d\d \d+\n$/),
+    start('--latency-history -i 0.1').shows(' seconds range\n'),
+    start('--latency-dist -i 0.1').shows(/m\?\S+\n/),
+    start('--intrinsic-latency 0.1').shows('longer than the average latency.\n'),
+    start('-n 2 --lru-test 10').shows(/^\d+ Gets\/sec \| Hits: [1-9]/),
+  ]);
+});
+
+test('help needs no server', async () => {
+  expect((await cli(`-p ${await freePort()} help getdel`)).stdout).toContain('Returns a string and deletes its key.');
+});
+
+test('--tls trusts only the authority that it is given', async () => {
+  const authority = issueCertificate('authority');
+  const { cert, key } = issueCertificate('server', authority);
+  const port = await freePort();
+  const { dir: cwd } = await launch({
+    files: { 'ca.pem': authority.cert, 'cert.pem': cert, 'key.pem': key },
+    args: `--tls-port ${port} --tls-ca-cert-file ca.pem --tls-cert-file cert.pem --tls-key-file key.pem`.split(' '),
+  });
+  writeFileSync(join(cwd, 'other.pem'), issueCertificate('other').cert);
+  const ping = (trust) => cli(`-p ${port} --tls --cert cert.pem --key key.pem ${trust} ping`, { cwd });
+  const outcomes = await Promise.all(['--cacert ca.pem', '--insecure', '--cacert other.pem', ''].map(ping));
+  expect(outcomes.map(({ code, stdout }) => stdout || code)).toEqual(['PONG\n', 'PONG\n', 1, 1]);
+});
