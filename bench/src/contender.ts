@@ -4,7 +4,7 @@ import { type Client, type Command, type LaunchOptions, ServerProcess } from '@c
 import type { Cores } from './cores.ts';
 import { type Load, type LoadReport, redisBenchmark } from './redis-benchmark.ts';
 
-type StartOptions = Pick<LaunchOptions, 'args' | 'files'> & {
+type StartOptions = Pick<LaunchOptions, 'args' | 'files' | 'path'> & {
   /** `load` keeps a supporting server, such as a measured master's replica, off the measured core. */
   core?: keyof Cores;
 };
@@ -21,15 +21,20 @@ export class Contender {
   ) {}
 
   /** Starts a server, with persistence off unless `args` turn it on. It is stopped when its measure ends. */
-  async start({ args = [], files, core = 'server' }: StartOptions = {}): Promise<BenchServer> {
+  async start({ args = [], files, path = this.path, core = 'server' }: StartOptions = {}): Promise<BenchServer> {
     const process = await ServerProcess.launch({
-      path: this.path,
+      path,
       args: ['--save', '', ...args],
       files,
       wrapper: ['taskset', '--cpu-list', String(this.cores[core])],
     });
     this.processes.push(process);
     return new BenchServer(process, await process.connect());
+  }
+
+  /** The program that lies beside its server, by Redis's name for it. */
+  tool(name: string): string {
+    return this.path.replace(/-server$/, name.slice('redis'.length));
   }
 
   async stopAll(): Promise<void> {

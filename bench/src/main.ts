@@ -48,7 +48,8 @@ async function main(filters: string[], options: Options): Promise<void> {
   if (!options.json) console.log('Medians. "ns" is server CPU for each operation; ratios are to the better peer.');
   const results: Result[] = [];
   for (const workload of workloads) {
-    const result = await compare(workload, contenders, options);
+    const rivals = workload.rivals?.map((name) => new Contender(name, 'peer', name, cores));
+    const result = await compare(workload, rivals ? [contenders[0]!, ...rivals] : contenders, options);
     results.push(result);
     if (!options.json) console.log(`\n${formatResult(result)}`);
   }

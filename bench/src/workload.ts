@@ -16,6 +16,8 @@ export type Workload = {
   better: 'lower' | 'higher';
   target: Target;
   rounds: number;
+  /** For what is not a server: the names of those that it is compared with, in place of Redis and Valkey. */
+  rivals?: readonly string[];
   /** Readies one contender, and returns the function that measures one round on it. */
   prepare(contender: Contender, quick: boolean): Promise<() => Promise<Sample>>;
 };

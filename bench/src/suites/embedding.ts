@@ -71,10 +71,13 @@ function script(
   };
 }
 
-const timed = (setUp: string, work: string, count = 1) => () =>
-  `${setUp}; const startMs = performance.now(); ${work}; return (performance.now() - startMs) / ${count};`;
+const timed =
+  (setUp: string, work: string, count = 1) =>
+  () =>
+    `${setUp}; const startMs = performance.now(); ${work}; return (performance.now() - startMs) / ${count};`;
 
-const growth = (bytes: string, work: string, divisor: number) => () => `${WARMED_UP}
+const growth = (bytes: string, work: string, divisor: number) => () =>
+  `${WARMED_UP}
   const used = () => (gc(), gc(), ((memory) => ${bytes})(process.memoryUsage()));
   const kept = [];
   const before = used();

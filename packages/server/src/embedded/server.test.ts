@@ -104,7 +104,7 @@ test('it keeps its own time while the test fakes timers', async () => {
   onTestFinished(() => vi.useRealTimers());
   const server = await start();
   expect(server.clock.now()).toBeGreaterThanOrEqual(startMs);
-  expect(await connect(server).call('BLPOP', 'list', 0.01)).toBe(null);
+  expect(await connect(server).call('BLPOP', 'list', '0.01')).toBe(null);
   await server.clock.advance(1);
   await server.close();
 });
