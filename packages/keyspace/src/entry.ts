@@ -12,7 +12,7 @@
  * is up to the type. A key and a string of 16 bytes each make an entry of 39 bytes.
  */
 import { getInt64, type Int64, type Slice } from '@cinnabar/bytes';
-import { type Arena, offsetOf, type Pointer, skipKey, TICKET_BYTES } from '@cinnabar/structures';
+import { type Arena, NULL, offsetOf, type Pointer, skipKey, TICKET_BYTES } from '@cinnabar/structures';
 
 export const ENTRY_PREFIX_BYTES = 6;
 export const PAYLOAD_BYTES = 4;
@@ -128,4 +128,10 @@ export function deadlineOf(arena: Arena, entry: Pointer): Int64 | undefined {
   if ((metaOf(arena, entry) & HAS_DEADLINE) === 0) return undefined;
   const view = arena.viewOf(entry);
   return getInt64(view, trailerAt(view, entry));
+}
+
+/** Whether the entry is an inline string of this length, with no deadline. */
+export function isPlainStringOf(arena: Arena, entry: Pointer, length: number): boolean {
+  if (entry === NULL || (metaOf(arena, entry) & (KIND_MASK | HAS_DEADLINE)) !== INLINE_STRING) return false;
+  return valueLengthOf(arena.viewOf(entry), entry) === length;
 }

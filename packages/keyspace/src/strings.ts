@@ -1,7 +1,17 @@
 import { fillBytes, INT64_MAX_DIGITS, type Int64, Slice, writeInteger } from '@cinnabar/bytes';
 import { type Arena, NULL, offsetOf, type Pointer } from '@cinnabar/structures';
 import type { Database } from './database.ts';
-import { INLINE_STRING, kindOf, PAYLOAD_BYTES, payloadOf, setPayload, Type, valueAt } from './entry.ts';
+import {
+  INLINE_STRING,
+  isPlainStringOf,
+  kindOf,
+  PAYLOAD_BYTES,
+  payloadOf,
+  setPayload,
+  storedValueOf,
+  Type,
+  valueAt,
+} from './entry.ts';
 import {
   allocateSeparate,
   LONGEST_INLINE_STRING,
@@ -36,6 +46,7 @@ export class Strings {
 
   /** Raises WRONGTYPE if the entry holds something else. */
   bytesOf(entry: Pointer, into = this.scratch): Slice {
+    if (kindOf(this.arena, entry) === INLINE_STRING) return storedValueOf(this.arena, entry, into);
     this.db.expectType(entry, Type.String);
     return stringOf(this.arena, entry, into);
   }
@@ -45,7 +56,9 @@ export class Strings {
     const { arena, db } = this;
     const { length } = value;
     if (length > LONGEST_INLINE_STRING) return this.setSeparate(key, entry, value, deadline);
-    const stored = db.prepare(key, entry, INLINE_STRING, length, deadline);
+    // Counters and most cached values keep their length, and then only the bytes change.
+    const fits = deadline === undefined && isPlainStringOf(arena, entry, length);
+    const stored = fits ? entry : db.prepare(key, entry, INLINE_STRING, length, deadline);
     const view = arena.viewOf(stored);
     value.copyTo(view, valueAt(view, stored));
     return stored;
