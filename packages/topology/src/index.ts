@@ -11,14 +11,14 @@
  */
 
 export { backUp } from './cluster/back-up.ts';
-export { findProblems, findRisks, findStrayKeys, type Problem } from './cluster/check.ts';
+export { findProblems, findRisks, findStrayKeys, type Problem, requireSound } from './cluster/check.ts';
 export { type Cluster, isMaster, type Member, mastersOf, readCluster, replicasOf } from './cluster/cluster.ts';
 export { createCluster, isFormed, vetNodes } from './cluster/create.ts';
 export { importKeys } from './cluster/import-keys.ts';
 export { addNode, removeNode } from './cluster/membership.ts';
 export type { MigrateOptions } from './cluster/migrate.ts';
 export { moveSlots } from './cluster/move-slots.ts';
-export { planCluster, type Shard, shareHost } from './cluster/plan-cluster.ts';
+export { FEWEST_MASTERS, planCluster, type Shard, shareHost } from './cluster/plan-cluster.ts';
 export { type Move, planRebalance, planReshard } from './cluster/plan-moves.ts';
 export { applyRepairs, planRepairs, type Repair } from './cluster/repair.ts';
 export { countSlots, formatRanges, rangesOf, type SlotRange } from './cluster/slots.ts';

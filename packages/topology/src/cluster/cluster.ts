@@ -22,7 +22,7 @@ export interface Cluster {
   readonly absentees: readonly Absentee[];
 }
 
-export function isMaster(node: ClusterNode): boolean {
+export function isMaster(node: Pick<ClusterNode, 'flags'>): boolean {
   return node.flags.includes('master');
 }
 

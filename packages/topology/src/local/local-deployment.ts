@@ -48,6 +48,10 @@ export interface LocalOptions extends Operation {
   readonly detour?: ((port: number, busPort: number) => Promise<Detour>) | undefined;
 }
 
+export function defaultReplicas(kind: LocalOptions['kind']): number {
+  return kind === 'cluster' ? 1 : 2;
+}
+
 export class LocalDeployment {
   /** At a first start, the masters come first. */
   readonly servers: NodeProcess[] = [];
@@ -65,7 +69,7 @@ export class LocalDeployment {
 
   private constructor(private readonly options: LocalOptions) {
     this.folder = resolve(options.folder ?? mkdtempSync(join(tmpdir(), 'cinnabar-')));
-    this.replicas = options.replicas ?? (options.kind === 'cluster' ? 1 : 2);
+    this.replicas = options.replicas ?? defaultReplicas(options.kind);
     this.failureTimeoutMs = options.failureTimeoutMs ?? DEFAULT_FAILURE_TIMEOUT_MS;
     process.once('exit', this.abandon);
   }
