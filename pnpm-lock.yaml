@@ -90,11 +90,23 @@ importers:
         specifier: workspace:*
         version: link:../../packages/server
 
-  apps/redis-server:
+  apps/redis-sentinel:
     dependencies:
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../../packages/config
       '@cinnabar/kernel':
         specifier: workspace:*
         version: link:../../packages/kernel
+      '@cinnabar/sentinel':
+        specifier: workspace:*
+        version: link:../../packages/sentinel
+      '@cinnabar/server':
+        specifier: workspace:*
+        version: link:../../packages/server
+
+  apps/redis-server:
+    dependencies:
       '@cinnabar/server':
         specifier: workspace:*
         version: link:../../packages/server
@@ -301,6 +313,31 @@ importers:
       '@cinnabar/resp':
         specifier: workspace:*
         version: link:../resp
+
+  packages/sentinel:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../net
+      '@cinnabar/replication':
+        specifier: workspace:*
+        version: link:../replication
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
+    devDependencies:
+      '@cinnabar/simulator':
+        specifier: workspace:*
+        version: link:../simulator
 
   packages/server:
     dependencies:

@@ -1,10 +1,8 @@
-import { CINNABAR_VERSION, REDIS_VERSION } from '@cinnabar/kernel';
-import { runProcess } from '@cinnabar/server';
-
-/** Starts as Redis's does, since scripts take the version from its `v=`. */
-const VERSION = `Redis server v=${REDIS_VERSION} cinnabar=${CINNABAR_VERSION} node=${process.versions.node} bits=64`;
+import { createRequire } from 'node:module';
+import { runProcess, VERSION_LINE } from '@cinnabar/server';
 
 const USAGE = `Usage: redis-server [/path/to/redis.conf] [--name value ...] [-]
+       redis-server /path/to/sentinel.conf --sentinel
        redis-server --version | --help
 
 Any setting of redis.conf can be given as --name value. Options override
@@ -18,6 +16,8 @@ Examples:
   echo 'maxclients 100' | redis-server -`;
 
 const args = process.argv.slice(2);
-if (args[0] === '--version' || args[0] === '-v') console.log(VERSION);
+if (args[0] === '--version' || args[0] === '-v') console.log(VERSION_LINE);
 else if (args[0] === '--help' || args[0] === '-h') console.log(USAGE);
+// Another executable, so that a data server carries none of its code.
+else if (args.includes('--sentinel')) createRequire(import.meta.url)('../bin/redis-sentinel');
 else void runProcess(args).then((code) => process.exit(code));

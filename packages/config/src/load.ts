@@ -12,6 +12,8 @@ export type Settings = Readonly<Record<string, string | number | boolean | reado
 
 /** Where a server's settings come from. Each source overrides those above it. */
 export interface ConfigSources {
+  /** Where this kind of server departs from the parameters' own defaults. */
+  readonly defaults?: Settings | undefined;
   /** The path of a redis.conf. */
   readonly file?: string | undefined;
   /** What was piped to standard input, as a byte string. */
@@ -28,10 +30,11 @@ const BARE_OPTIONS = new Map([
 ]);
 
 /** Fills a new `Config`, before anything watches it. Throws a `ConfigError` that says what is wrong, and where. */
-export function loadConfig(config: Config, { file, stdin, options, settings }: ConfigSources): void {
+export function loadConfig(config: Config, { defaults, file, stdin, options, settings }: ConfigSources): void {
   // Pinned now, as a host process may change its directory later.
   config.set(dir, config.resolvePath('.'));
   const reader = new Reader(config);
+  if (defaults) reader.readText(formatSettings(config, defaults), 'the defaults');
   if (file !== undefined) {
     config.file = resolve(file);
     for (const path of expandGlob(config.file)) reader.readText(readConfigFile(path), path);

@@ -7,6 +7,8 @@ import { replicationParameters } from './parameters.ts';
 import { Replication } from './replication.ts';
 import { installWriteGates } from './write-gates.ts';
 
+export { epochOfHistory, historyIdOf, parkedEpoch, parkingAddress } from './epochs.ts';
+
 /** It needs persistence, pub/sub and TLS to be installed first. */
 export const replicationFeature: Feature = {
   commands: [...protocolCommands, ...roleCommands, ...waitCommands],

@@ -81,6 +81,7 @@ export function installInfo(kernel: Kernel, replication: Replication): void {
       ...linkFields(kernel, replication),
       ...replicaFields(kernel, replication),
       min_replicas_to_ack: config.get(minReplicasToAck),
+      failover_epoch: replication.failoverEpoch,
       master_failover_state: replication.failover.state,
       ...lineage,
       repl_backlog_active: Number(backlog !== undefined),

@@ -1,7 +1,8 @@
 import { Hook, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Loading } from '@cinnabar/persistence';
-import { History, randomId } from './history.ts';
+import { epochOfHistory, historyIdOf, parkedEpoch } from './epochs.ts';
+import { History } from './history.ts';
 import { AcknowledgedWrites } from './master/acknowledged-writes.ts';
 import { Failover } from './master/failover.ts';
 import { Replicas } from './master/replicas.ts';
@@ -32,6 +33,8 @@ export class Replication {
   readonly changed = new Hook();
   /** It loaded no data when it started, and has taken none from another server. */
   startedEmpty = false;
+  /** The latest Sentinel failover that has parked it since it started; see epochs.ts. */
+  failoverEpoch = 0;
   private readonly kernel: Kernel;
   private readonly progress = new Progress();
   private readonly acknowledgedWrites: AcknowledgedWrites;
@@ -78,6 +81,7 @@ export class Replication {
   follow(master: Address, options: FollowOptions = {}): void {
     const { kernel, link: old } = this;
     old?.close();
+    this.failoverEpoch = Math.max(this.failoverEpoch, parkedEpoch(master) ?? 0);
     if (kernel.role === 'master') this.stopBeingMaster();
     this.link = new MasterLink(kernel, this.history, this.progress, master, options);
     this.link.changed.add(() => {
@@ -97,7 +101,7 @@ export class Replication {
       this.link = undefined;
       kernel.role = 'master';
       this.source.open();
-      history.continueAs(randomId());
+      history.continueAs(historyIdOf(parkedEpoch(link.address) ?? epochOfHistory(history.id)));
       kernel.log.notice(`MASTER MODE enabled. The history goes on as ${history.id}, from offset ${history.offset}.`);
     }
     this.announce(undefined);
@@ -147,7 +151,7 @@ export class Replication {
       // Replicas may have had writes past this point that the files lack, so it cannot go on under the old id.
       history.restartAt(position);
       this.source.open();
-      history.continueAs(randomId());
+      history.continueAs(historyIdOf(epochOfHistory(history.id)));
     }
   }
 }

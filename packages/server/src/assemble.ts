@@ -9,7 +9,8 @@ import { processParameters } from './process/parameters.ts';
 export function readConfig(sources: ConfigSources, features = serverFeatures): Config {
   const declared = features.flatMap((feature) => feature.parameters ?? []);
   const config = new Config([...declared, loglevel, logfile, ...processParameters, ...ignoredParameters]);
-  loadConfig(config, sources);
+  const defaults = Object.assign({}, ...features.map((feature) => ('defaults' in feature ? feature.defaults : {})));
+  loadConfig(config, { ...sources, defaults });
   return config;
 }
 

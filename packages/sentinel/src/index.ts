@@ -1,0 +1,2 @@
+export { SentinelDriver } from './driver.ts';
+export { sentinelFeatures } from './feature.ts';
