@@ -4,6 +4,8 @@ import type { BenchServer } from '../contender.ts';
 import { digits, measure, type Target, throughput } from '../workload.ts';
 
 const KEYS = 100_000;
+/** A job runs some forty kinds of command, and the JIT needs about this many to get through them all. */
+const WARM_UP_JOBS = 30_000;
 
 const RATE_LIMITER = `
 redis.call('set', KEYS[1], 0, 'EX', ARGV[2], 'NX')
@@ -141,8 +143,8 @@ export default [
     target: 2,
     rounds: 1,
     async run(server, { quick }) {
-      const count = quick ? 5000 : 20_000;
-      await runJobs(server, 2 * count);
+      const count = quick ? 10_000 : 30_000;
+      await runJobs(server, WARM_UP_JOBS);
       return (await server.cpuNs(() => runJobs(server, count))) / count;
     },
   }),

@@ -32,7 +32,7 @@ export function numeralValue(numeral: string): number {
   return numeral[0] === '-' ? -magnitude : magnitude;
 }
 
-export function isSpace(byte: number): boolean {
+function isSpace(byte: number): boolean {
   return byte === 0x20 || (byte >= 0x09 && byte <= 0x0d);
 }
 

@@ -1,5 +1,4 @@
 /** The `redis` library, and the three sets of globals that it is part of. */
-import { createHash } from 'node:crypto';
 import { Audience, type Log, REDIS_VERSION } from '@cinnabar/kernel';
 import {
   type Arguments,
@@ -17,6 +16,7 @@ import {
 } from '@cinnabar/lua';
 import { apiError, errorFieldOf, errorTable } from './error-table.ts';
 import type { Runner } from './runner.ts';
+import { sha1Of } from './script-cache.ts';
 
 const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
 
@@ -25,10 +25,6 @@ export interface Globals {
   readonly ofFunctions: LuaTable;
   /** For the top level of a library, which may do little but call `register`. */
   whileLoading(register: LuaFunction): LuaTable;
-}
-
-export function sha1Of(bytes: Buffer): string {
-  return createHash('sha1').update(bytes).digest('hex');
 }
 
 function missingGlobal(...args: Arguments): never {

@@ -1,3 +1,4 @@
+import { createHash } from 'node:crypto';
 import { ByteMap, Slice } from '@cinnabar/bytes';
 import type { Script } from './script.ts';
 
@@ -5,6 +6,12 @@ import type { Script } from './script.ts';
 const MOST_EVICTABLE_SCRIPTS = 500;
 const MOST_EVICTABLE_BYTES = 32 * 2 ** 20;
 export const SHA_LENGTH = 40;
+/** Up to this length, hashing a source as a key costs less than a call to Node for its SHA-1. */
+const LONGEST_KEYED_SOURCE = 2048;
+
+export function sha1Of(bytes: Buffer): string {
+  return createHash('sha1').update(bytes).digest('hex');
+}
 
 interface Entry {
   readonly script: Script;
@@ -13,7 +20,7 @@ interface Entry {
   lastUse: number;
 }
 
-/** The compiled scripts, by SHA-1 and by source, so that an EVAL of a known script computes no SHA-1. */
+/** The compiled scripts, by SHA-1, and the short ones by source too. */
 export class ScriptCache {
   bytes = 0;
   evictedCount = 0;
@@ -37,14 +44,14 @@ export class ScriptCache {
   }
 
   findBySource(source: Slice): Script | undefined {
-    return this.latest?.source.equals(source) ? this.latest.script : this.use(this.bySource.get(source));
+    return this.latest?.source.equals(source) ? this.latest.script : this.use(this.entryOf(source));
   }
 
   add(source: Slice, script: Script): Script {
     const entry = { script, sha: Slice.fromText(script.name), source: source.clone(), lastUse: 0 };
     while (this.evictable.size >= MOST_EVICTABLE_SCRIPTS || this.evictableBytes > MOST_EVICTABLE_BYTES) this.evict();
     this.bySha.set(entry.sha, entry);
-    this.bySource.set(entry.source, entry);
+    if (source.length <= LONGEST_KEYED_SOURCE) this.bySource.set(entry.source, entry);
     this.bytes += source.length;
     this.evictable.add(entry);
     this.evictableBytes += source.length;
@@ -53,7 +60,7 @@ export class ScriptCache {
 
   /** Exempts a script from eviction. */
   keep(source: Slice): void {
-    this.exempt(this.bySource.get(source)!);
+    this.exempt(this.entryOf(source)!);
   }
 
   clear(): void {
@@ -62,6 +69,11 @@ export class ScriptCache {
     this.evictable.clear();
     this.bytes = this.evictableBytes = 0;
     this.latest = undefined;
+  }
+
+  private entryOf(source: Slice): Entry | undefined {
+    if (source.length <= LONGEST_KEYED_SOURCE) return this.bySource.get(source);
+    return this.bySha.get(Slice.fromText(sha1Of(source.asBuffer())));
   }
 
   private use(entry: Entry | undefined): Script | undefined {
@@ -79,7 +91,7 @@ export class ScriptCache {
     const oldest = [...this.evictable].reduce((a, b) => (a.lastUse < b.lastUse ? a : b));
     this.exempt(oldest);
     this.bySha.delete(oldest.sha);
-    this.bySource.delete(oldest.source);
+    if (oldest.source.length <= LONGEST_KEYED_SOURCE) this.bySource.delete(oldest.source);
     this.bytes -= oldest.source.length;
     this.evictedCount++;
   }

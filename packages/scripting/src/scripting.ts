@@ -2,10 +2,9 @@ import { type Call, type Client, humanBytes, type Kernel, ReplyError } from '@ci
 import { LuaError } from '@cinnabar/lua';
 import { readScriptHeader } from './flags.ts';
 import { Libraries } from './functions/libraries.ts';
-import { sha1Of } from './redis-api.ts';
 import { busyError, Runner } from './runner.ts';
 import { Script } from './script.ts';
-import { ScriptCache } from './script-cache.ts';
+import { ScriptCache, sha1Of } from './script-cache.ts';
 
 const PER_RUN_GLOBALS = new Set(['KEYS', 'ARGV']);
 

@@ -83,7 +83,7 @@ test("a script has its caller's permissions", async () => {
 
 test('the cache drops the least used EVAL, and never a loaded script', async () => {
   const client = (await startInProcess()).connect();
-  const loaded = (await client.send(['SCRIPT', 'LOAD', 'return 0'])).slice(4);
+  const loaded = (await client.send(['SCRIPT', 'LOAD', `return 0 --${'long'.repeat(1000)}`])).slice(4);
   const dropped = (await client.send(evalOf("return redis.sha1hex('return 1')"))).slice(4);
   await client.send(...Array.from({ length: 501 }, (_, i) => evalOf(`return ${i + 1}`)));
   expect(await client.send(`SCRIPT EXISTS ${loaded} ${dropped}`, `EVALSHA ${loaded.toUpperCase()} 0`)).toBe(

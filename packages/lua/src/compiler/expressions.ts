@@ -30,7 +30,7 @@ export function value(context: Context, expression: Expression): Operand {
 }
 
 /** A value that stays good while more is evaluated. */
-export function kept(context: Context, expression: Expression): Operand {
+function kept(context: Context, expression: Expression): Operand {
   return context.toAtom(value(context, expression));
 }
 

@@ -1,4 +1,4 @@
-import { isDigit, isSpace, parseNumber } from '../numbers.ts';
+import { isDigit, parseNumber } from '../numbers.ts';
 import { upToNul } from '../values.ts';
 
 /** Bounds the time and memory that compiling takes. */
@@ -118,53 +118,63 @@ export class Lexer {
     return true;
   }
 
+  /** In one piece, too large for V8 to inline: copies of it all over the parser took longer to optimise than they saved. */
   #scan(): string {
     const source = this.#source;
     for (;;) {
-      if (this.#at >= source.length) return '<eof>';
+      while (source[this.#at] === ' ') this.#at++;
+      const character = source[this.#at];
+      if (character === undefined) return '<eof>';
       this.#start = this.#at;
-      const byte = source.charCodeAt(this.#at);
-      if (byte === 0x20 && source.charCodeAt(this.#at + 1) !== 0x20) this.#at++;
-      else if (byte <= 0x20 && isSpace(byte)) {
-        this.#takeNewline();
-        this.#skip(BLANKS);
-      } else if (byte >= 0x41 && this.#skip(NAME)) {
+      if (character >= 'A' && this.#skip(NAME)) {
         this.text = source.slice(this.#start, this.#at);
         return KEYWORDS.get(this.text) ?? '<name>';
-      } else if (byte === 0x2d && source[this.#at + 1] === '-') this.#skipComment();
-      else return this.#scanOther(source[this.#at]!);
+      }
+      this.#at++;
+      switch (character) {
+        case '(':
+        case ')':
+        case ',':
+          return character;
+        case '\n':
+        case '\r':
+        case '\t':
+        case '\v':
+        case '\f':
+          this.#at--;
+          this.#takeNewline();
+          this.#skip(BLANKS);
+          break;
+        case '-':
+          if (!this.#take('-')) return '-';
+          this.#skipComment();
+          break;
+        case '=':
+          return this.#take('=') ? '==' : '=';
+        case '<':
+          return this.#take('=') ? '<=' : '<';
+        case '>':
+          return this.#take('=') ? '>=' : '>';
+        case '~':
+          return this.#take('=') ? '~=' : '~';
+        case '"':
+        case "'":
+          return this.#scanString(character);
+        case '[':
+          return this.#scanBracket();
+        case '.':
+          if (this.#take('.')) return this.#take('.') ? '...' : '..';
+          return isDigit(source.charCodeAt(this.#at)) ? this.#scanNumber() : '.';
+        default:
+          return isDigit(character.charCodeAt(0)) ? this.#scanNumber() : character;
+      }
     }
   }
 
   #skipComment(): void {
-    this.#at += 2;
     const start = this.#at;
     if (this.#skip(LONG_BRACKET) && this.#take('[')) this.#readLong(this.#at - start - 2, 'comment');
     else this.#skip(REST_OF_LINE);
-  }
-
-  #scanOther(character: string): string {
-    this.#at++;
-    switch (character) {
-      case '=':
-        return this.#take('=') ? '==' : '=';
-      case '<':
-        return this.#take('=') ? '<=' : '<';
-      case '>':
-        return this.#take('=') ? '>=' : '>';
-      case '~':
-        return this.#take('=') ? '~=' : '~';
-      case '"':
-      case "'":
-        return this.#scanString(character);
-      case '[':
-        return this.#scanBracket();
-      case '.':
-        if (this.#take('.')) return this.#take('.') ? '...' : '..';
-        return isDigit(this.#source.charCodeAt(this.#at)) ? this.#scanNumber() : '.';
-      default:
-        return isDigit(character.charCodeAt(0)) ? this.#scanNumber() : character;
-    }
   }
 
   #scanNumber(): string {

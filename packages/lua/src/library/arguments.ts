@@ -9,7 +9,7 @@ export type Arguments = readonly LuaValue[];
 /** The most values that Lua lets a native function hold, its arguments included. */
 export const MAX_NATIVE_VALUES = 8000;
 
-export function wrongType(args: Arguments, index: number, expected: string): never {
+function wrongType(args: Arguments, index: number, expected: string): never {
   const got = index < args.length ? typeName(args[index]) : 'no value';
   throw new ArgumentError(index, `${expected} expected, got ${got}`);
 }
