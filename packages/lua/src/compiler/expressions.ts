@@ -13,7 +13,8 @@ import type { Label } from './writer.ts';
 const EVENTS = { '+': '__add', '-': '__sub', '*': '__mul', '/': '__div', '%': '__mod', '^': '__pow' } as const;
 /** A constructor's list items are stored in batches of this many, as in Lua. */
 const ITEMS_PER_BATCH = 50;
-const MOST_RECORD_FIELDS = 32;
+/** A record's values all wait in registers, of which Lua would need only two. */
+const MOST_RECORD_REGISTERS = 64;
 
 /** Values in order. `rest` is the `Results` of a last call or `...`, to be used at once. */
 interface ValueList {
@@ -318,8 +319,8 @@ function table(context: Context, { fields }: Constructor): Operand {
 /** `{a = 1, b = 2}`: a copy of a table that was laid out while compiling, unless a nil value changes the layout. */
 function record(context: Context, fields: Constructor['fields']): Operand | undefined {
   const names = fields.map(({ key }) => (key?.kind === 'constant' && typeof key.value === 'string' ? key.value : 0));
-  if (fields.length > MOST_RECORD_FIELDS || names.includes(0)) return undefined;
   const { unit, out } = context;
+  if (out.top + fields.length > MOST_RECORD_REGISTERS || names.includes(0)) return undefined;
   const keys = names.map((name) => unit.constant(name));
   const template = LuaTable.sized(0, plannedSize(keys.length));
   for (const key of keys) template.set(unit.constants[Number(key.code.slice(1))], true);
