@@ -60,12 +60,3 @@ test('rate-limiter-flexible admits exactly its quota', async () => {
   expect(outcomes.filter(({ status }) => status === 'fulfilled')).toHaveLength(5);
   expect((await limiter.get('user')).consumedPoints).toBe(20);
 });
-
-test('time stands still inside a script, and moves between scripts', async () => {
-  const redis = closing(new Redis(connection));
-  const source =
-    "local function now() return table.concat(redis.call('time'), '.') end local start = now() for i = 1, 1e5 do end return {start, now()}";
-  const [start, end] = await redis.eval(source, 0);
-  expect(end).toBe(start);
-  expect((await redis.eval(source, 0))[0]).not.toBe(start);
-});

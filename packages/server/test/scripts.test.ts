@@ -148,3 +148,16 @@ test.for([
   expect(await client.send(library('second', body))).toContain(message);
   expect(await client.send('FCALL f 0', 'FUNCTION DELETE second')).toBe(':1 -ERR Library not found');
 });
+
+test('time stands still inside a script, and moves between scripts', async () => {
+  const run = ({ reply }) => {
+    void server.clock.advance(1000);
+    reply.ok();
+  };
+  const tick = commandGroup('server')({ name: 'tick', summary: '', arity: 1, run });
+  const server = await startInProcess({ features: [{ commands: [tick] }] });
+  const script = evalOf(
+    "local start = redis.call('time')[1] redis.call('tick') return {start % 10, redis.call('time')[1] - start}",
+  );
+  expect(await server.connect().send(script, script)).toBe('*2 :0 :0 *2 :1 :0');
+});

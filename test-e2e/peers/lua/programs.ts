@@ -31,7 +31,7 @@ const STRINGS = [
   "'1e2'",
   "'__proto__'",
   '"x\\0y"',
-  '[[l]]',
+  ' [[l]] ',
   "'\\255'",
 ];
 const FIELDS = ['x', 'y', 'n', 'name', 'constructor', 'id', 'value', 'next'];
