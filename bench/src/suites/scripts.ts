@@ -4,8 +4,8 @@ import type { BenchServer } from '../contender.ts';
 import { digits, measure, type Target, throughput } from '../workload.ts';
 
 const KEYS = 100_000;
-/** A job runs some forty kinds of command, and the JIT needs about this many to get through them all. */
-const WARM_UP_JOBS = 30_000;
+/** Jobs run some thirty kinds of command, and the JIT redoes some of its work when connections first close. */
+const WARM_UP_RUNS = 4;
 
 const RATE_LIMITER = `
 redis.call('set', KEYS[1], 0, 'EX', ARGV[2], 'NX')
@@ -144,7 +144,7 @@ export default [
     rounds: 1,
     async run(server, { quick }) {
       const count = quick ? 10_000 : 30_000;
-      await runJobs(server, WARM_UP_JOBS);
+      for (let run = 0; run < WARM_UP_RUNS; run++) await runJobs(server, 10_000);
       return (await server.cpuNs(() => runJobs(server, count))) / count;
     },
   }),
