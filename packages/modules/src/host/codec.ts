@@ -1,0 +1,118 @@
+/** Modules' values and catalogues in the RDB format. Each is an id, which holds a name and a version, then items. */
+import { Slice } from '@cinnabar/bytes';
+import { Arguments } from '@cinnabar/kernel';
+import { Type } from '@cinnabar/keyspace';
+import {
+  moduleNameOf,
+  moduleVersionOf,
+  Opcode,
+  RdbError,
+  type RdbReader,
+  RdbType,
+  RdbWriter,
+  type Section,
+  Starved,
+  skipModuleItems,
+  type ValueCodec,
+} from '@cinnabar/rdb';
+import { ArgumentCursor } from './arguments.ts';
+import { describeFault, encodeUtf8 } from './data.ts';
+import { ItemReader, ItemWriter, savedIdOf, VERSION_BASE } from './items.ts';
+import type { LoadedModule } from './loaded-module.ts';
+import { Box, type ModuleCursor, type ModuleValues } from './values.ts';
+
+/** Redis's mark for a module's data that comes before the keys. */
+const BEFORE_KEYS = 1;
+const CATALOGUE_VERSION = 0;
+
+function loadBox({ types }: ModuleValues, reader: RdbReader): Box {
+  const id = reader.unsigned();
+  const name = moduleNameOf(id);
+  const version = moduleVersionOf(id) - VERSION_BASE;
+  const type = types.get(name);
+  const subject = `its value, of the type '${name}',`;
+  if (version < 0) throw new RdbError(`${subject} was saved by a C module, whose format this server cannot read`);
+  if (type === undefined) throw new RdbError(`${subject} needs a module that is not loaded`);
+  if (version > type.definition.version) throw new RdbError(`${subject} needs a newer version of its module`);
+  const items = new ItemReader(reader);
+  try {
+    const box = new Box(type, type.definition.load(items, version));
+    items.end();
+    return box;
+  } catch (fault) {
+    throw fault instanceof Starved ? fault : new RdbError(`${subject} is damaged: ${describeFault(fault)}`);
+  }
+}
+
+export function moduleCodec(values: ModuleValues): ValueCodec<ModuleCursor> {
+  return {
+    type: Type.Module,
+    rdbTypes: [RdbType.Module2],
+    rdbTypeOf: () => RdbType.Module2,
+    save({ box }, writer) {
+      writer.size(box.type.savedId);
+      box.save(writer);
+      return undefined;
+    },
+    load: (_rdbType, reader, cursor) => void cursor.hold(loadBox(values, reader)),
+    digest({ box }, digest) {
+      const writer = new RdbWriter();
+      box.save(writer);
+      digest.mix(writer.written);
+    },
+  };
+}
+
+function saveCatalogue(module: LoadedModule, writer: RdbWriter): void {
+  const commands = module.listCatalogue();
+  // A file with no trace of modules is one that Redis can load.
+  if (commands.length === 0) return;
+  const items = new ItemWriter(writer);
+  writer.byte(Opcode.ModuleData);
+  writer.size(savedIdOf(module.definition.catalogue!.name, CATALOGUE_VERSION));
+  items.number(BEFORE_KEYS);
+  items.number(commands.length);
+  for (const words of commands) {
+    items.number(words.length);
+    for (const word of words) items.data(word);
+  }
+  items.end();
+}
+
+function readCatalogue(items: ItemReader): ArgumentCursor[] {
+  const commands: ArgumentCursor[] = [];
+  items.integer(BEFORE_KEYS, BEFORE_KEYS);
+  for (let left = items.integer(0, Infinity); left > 0; left--) {
+    const words: Slice[] = [];
+    for (let count = items.integer(1, Infinity); count > 0; count--) words.push(Slice.of(items.bytes()));
+    commands.push(new ArgumentCursor(Arguments.of(words)));
+  }
+  items.end();
+  return commands;
+}
+
+export function catalogueSection(modules: ReadonlyMap<string, LoadedModule>): Section {
+  const keepers = (): LoadedModule[] => [...modules.values()].filter(({ definition }) => definition.catalogue);
+  return {
+    opcode: Opcode.ModuleData,
+    save(writer) {
+      for (const module of keepers()) saveCatalogue(module, writer);
+    },
+    toCommands: () => keepers().flatMap((module) => module.listCatalogue().map((words) => words.map(encodeUtf8))),
+    beginLoad() {
+      const read = new Map<LoadedModule, ArgumentCursor[]>();
+      return {
+        read(reader, warnings) {
+          const id = BigInt(reader.unsigned());
+          const module = keepers().find(({ definition }) => savedIdOf(definition.catalogue!.name, CATALOGUE_VERSION) === id);
+          if (module !== undefined) return void read.set(module, readCatalogue(new ItemReader(reader)));
+          skipModuleItems(reader);
+          warnings.push(`The settings of the module type '${moduleNameOf(id)}' were not loaded`);
+        },
+        commit() {
+          for (const module of keepers()) module.restoreCatalogue(read.get(module) ?? []);
+        },
+      };
+    },
+  };
+}
