@@ -203,6 +203,30 @@ importers:
         specifier: workspace:*
         version: link:../bytes
 
+  packages/modules:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@cinnabar/keyspace':
+        specifier: workspace:*
+        version: link:../keyspace
+      '@cinnabar/rdb':
+        specifier: workspace:*
+        version: link:../rdb
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
+
   packages/net:
     dependencies:
       '@cinnabar/bytes':

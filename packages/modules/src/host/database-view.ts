@@ -39,11 +39,7 @@ export class TableView implements DatabaseView {
     const ref = this.hashRef ?? values.createRef(Type.Hash);
     this.hashRef = undefined;
     const hash = values.point(ref, entry).cursor as HashValue;
-    for (const place of hash.places()) {
-      const field = hash.memberAt(place);
-      // A number in a listpack is spelt out in a scratch buffer, which the value's may overwrite.
-      visit(field.length > 0 && field.byteAt(0) <= 0x39 ? field.clone() : new Slice().set(field.view, field.start, field.length), hash.valueAt(place));
-    }
+    for (const place of hash.places()) visit(hash.memberAt(place), hash.valueAt(place));
     this.hashRef = ref;
     return true;
   }

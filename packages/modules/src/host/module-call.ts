@@ -28,6 +28,7 @@ export class ModuleCall implements Call<unknown> {
   private readonly openedBoxes: (Box | undefined)[] = [];
   private openedCount = 0;
   private hasPropagated = false;
+  private hasCreated = false;
 
   constructor(owner: CallOwner, values: ModuleValues) {
     this.owner = owner;
@@ -69,7 +70,7 @@ export class ModuleCall implements Call<unknown> {
     this.running = call;
     this.args.request = call.args;
     this.args.position = 1;
-    this.hasPropagated = false;
+    this.hasPropagated = this.hasCreated = false;
     try {
       reply = command.run(this);
       checkReply(reply);
@@ -107,6 +108,7 @@ export class ModuleCall implements Call<unknown> {
     const entry = db.write(slice);
     db.store(slice, entry, (db.keyspace.values.blank(Type.Module) as ModuleCursor).hold(box), undefined);
     this.open(slice, box);
+    this.hasCreated = true;
     return value;
   }
 
@@ -192,8 +194,8 @@ export class ModuleCall implements Call<unknown> {
   private fail(fault: unknown, changeCountBefore: number): ReplyError {
     const { command, db, kernel } = this.call;
     const isRefusal = fault instanceof ReplyError || isMarked(fault);
-    if (!isRefusal) {
-      this.owner.report(command.name, fault);
+    if (!isRefusal) this.owner.report(command.name, fault);
+    if (!isRefusal || this.hasCreated) {
       for (const key of this.distinctOpenedKeys()) db.changed(key, command.name as ModuleEvent);
     }
     if (kernel.effects.changeCount !== changeCountBefore) this.propagateValues();
