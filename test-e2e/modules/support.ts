@@ -16,7 +16,10 @@ export async function nodeRedis({ port }: { port: number }, RESP: 2 | 3 = 3) {
 
 /** Starts a replica, and returns a function that waits until it holds just what its master does. */
 export async function replicate(master: ServerProcess, options: LaunchOptions = {}) {
-  const replica = await launch({ ...options, args: [...(options.args ?? []), '--replicaof', master.host, master.port] });
+  const replica = await launch({
+    ...options,
+    args: [...(options.args ?? []), '--replicaof', master.host, master.port],
+  });
   const [ours, theirs] = [await master.connect(), await replica.connect()];
   const caughtUp = () =>
     eventually(async () => {

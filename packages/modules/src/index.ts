@@ -14,7 +14,9 @@ function install(kernel: Kernel): void {
   kernel.provide(new Modules(kernel));
   kernel.describeModules = () => describeModules(kernel);
   info.add('Modules', () => ({
-    module: describeModules(kernel).map(({ name, ver }) => `name=${name},ver=${ver},api=1,filters=0,usedby=[],using=[],options=[]`),
+    module: describeModules(kernel).map(
+      ({ name, ver }) => `name=${name},ver=${ver},api=1,filters=0,usedby=[],using=[],options=[]`,
+    ),
   }));
   // CONFIG REWRITE keeps what MODULE LOAD and UNLOAD have done.
   config.derive(loadmodule, () => describeModules(kernel).flatMap(({ path, args }) => (path ? [[path, ...args]] : [])));

@@ -1,5 +1,11 @@
 import { parseDouble, parseInt64, type Slice } from '@cinnabar/bytes';
-import { NOT_A_FLOAT, NOT_AN_INTEGER, ReplyError, type Arguments as Request, wrongArgumentCount } from '@cinnabar/kernel';
+import {
+  NOT_A_FLOAT,
+  NOT_AN_INTEGER,
+  ReplyError,
+  type Arguments as Request,
+  wrongArgumentCount,
+} from '@cinnabar/kernel';
 import { type Arguments, CommandError } from '../api/index.ts';
 import { decodeStrictly } from './data.ts';
 

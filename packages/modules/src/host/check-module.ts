@@ -29,8 +29,14 @@ export function checkModule(candidate: unknown): Module<unknown> {
     demand(typeof name === 'string' && TYPE_NAME.test(name), `'${name}' is not up to nine letters, digits, _ and -`);
   }
   for (const { name, version, save, load, size } of module.types ?? []) {
-    demand(Number.isInteger(version) && version >= 0 && version < VERSION_BASE, `${name} needs a version from 0 to 511`);
-    demand([save, load, size].every((part) => typeof part === 'function'), `${name} needs save, load and size`);
+    demand(
+      Number.isInteger(version) && version >= 0 && version < VERSION_BASE,
+      `${name} needs a version from 0 to 511`,
+    );
+    demand(
+      [save, load, size].every((part) => typeof part === 'function'),
+      `${name} needs save, load and size`,
+    );
   }
   return module;
 }

@@ -104,7 +104,9 @@ export function catalogueSection(modules: ReadonlyMap<string, LoadedModule>): Se
       return {
         read(reader, warnings) {
           const id = BigInt(reader.unsigned());
-          const module = keepers().find(({ definition }) => savedIdOf(definition.catalogue!.name, CATALOGUE_VERSION) === id);
+          const module = keepers().find(
+            ({ definition }) => savedIdOf(definition.catalogue!.name, CATALOGUE_VERSION) === id,
+          );
           if (module !== undefined) return void read.set(module, readCatalogue(new ItemReader(reader)));
           skipModuleItems(reader);
           warnings.push(`The settings of the module type '${moduleNameOf(id)}' were not loaded`);

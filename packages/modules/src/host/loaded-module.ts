@@ -88,7 +88,10 @@ export class LoadedModule implements TypeOwner {
   listCatalogue(): string[][] {
     let commands: string[][] = [];
     if (this.started === undefined) return commands;
-    this.guard('list', (state) => (commands = this.definition.catalogue!.list(state).map((words) => words.map(String))));
+    this.guard(
+      'list',
+      (state) => (commands = this.definition.catalogue!.list(state).map((words) => words.map(String))),
+    );
     return commands;
   }
 

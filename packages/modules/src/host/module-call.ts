@@ -74,7 +74,8 @@ export class ModuleCall implements Call<unknown> {
     try {
       reply = command.run(this);
       checkReply(reply);
-      if (!command.isDeterministic && !this.hasPropagated && effects.changeCount !== changeCount) this.propagateValues();
+      if (!command.isDeterministic && !this.hasPropagated && effects.changeCount !== changeCount)
+        this.propagateValues();
     } catch (fault) {
       throw this.fail(fault, changeCount);
     } finally {

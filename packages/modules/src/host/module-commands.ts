@@ -59,7 +59,9 @@ const load = command({
     const { kernel, args } = call;
     checkPermitted(call);
     let outcome: ModuleSource | ConfigError;
-    const keep = (result: typeof outcome): void => void (outcome = result);
+    const keep = (result: typeof outcome): void => {
+ outcome = result;
+};
     return new Suspended(importModule(kernel.config, args.texts(2)).then(keep, keep), () => {
       try {
         if (outcome instanceof ConfigError) throw outcome;
