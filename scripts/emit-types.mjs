@@ -11,7 +11,7 @@ function declareAll(folder) {
   const root = process.cwd();
   const compilerOptions = { noEmit: false, declaration: true, emitDeclarationOnly: true, noCheck: true };
   // Reached through node_modules, the workspace's packages would count as libraries and be left out.
-  const paths = { '@cinnabar/*': [`${root}/packages/*/src/index.ts`] };
+  const paths = { '@cinnabar/modules/api': [`${root}/${moduleOf('@cinnabar/modules/api')}.ts`], '@cinnabar/*': [`${root}/packages/*/src/index.ts`] };
   const config = {
     extends: `${root}/tsconfig.json`,
     compilerOptions: { ...compilerOptions, paths, rootDir: root, outDir: '.' },
@@ -24,7 +24,8 @@ function declareAll(folder) {
 
 function moduleOf(specifier, importer) {
   if (specifier.startsWith('.')) return path.join(path.dirname(importer), specifier.slice(0, -'.ts'.length));
-  return `packages/${specifier.slice('@cinnabar/'.length)}/src/index`;
+  const [, name, ...folders] = specifier.split('/');
+  return path.join('packages', name, 'src', ...folders, 'index');
 }
 
 /** Copies the declarations that the API reaches, with specifiers that resolve outside this repository. */

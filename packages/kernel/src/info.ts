@@ -1,5 +1,8 @@
 export type Fields = Record<string, string | number>;
 
+/** A list gives a line for each of its values. */
+type Source = () => Record<string, string | number | string[]>;
+
 /** In INFO's order. */
 const SECTIONS = [
   'Server',
@@ -24,9 +27,9 @@ const ONLY_ON_REQUEST: readonly Section[] = ['Commandstats', 'Latencystats'];
 
 /** The text of INFO. Any number of features may add fields to a section; a later one's value wins. */
 export class Info {
-  private readonly sources = new Map<Section, (() => Fields)[]>();
+  private readonly sources = new Map<Section, Source[]>();
 
-  add(section: Section, fields: () => Fields): void {
+  add(section: Section, fields: Source): void {
     this.sources.set(section, [...(this.sources.get(section) ?? []), fields]);
   }
 
@@ -44,8 +47,8 @@ export class Info {
   }
 
   private renderSection(section: Section): string {
-    const fields: Fields = Object.assign({}, ...this.sources.get(section)!.map((source) => source()));
-    const lines = Object.entries(fields).map(([name, value]) => `${name}:${value}`.replace(/[\r\n]/g, ' '));
+    const fields: ReturnType<Source> = Object.assign({}, ...this.sources.get(section)!.map((source) => source()));
+    const lines = Object.entries(fields).flatMap(([name, values]) => [values].flat().map((value) => `${name}:${value}`.replace(/[\r\n]/g, ' ')));
     return `${[`# ${section}`, ...lines].join('\r\n')}\r\n`;
   }
 }

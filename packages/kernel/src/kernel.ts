@@ -1,6 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import { BlockPool } from '@cinnabar/bytes';
 import type { Config, Parameter } from '@cinnabar/config';
+import type { ReplyValue } from '@cinnabar/resp';
 import { Acl } from './acl/acl.ts';
 import { renameCommand } from './acl/parameters.ts';
 import { Background } from './background.ts';
@@ -54,6 +55,8 @@ export class Kernel {
   role: 'master' | 'replica' = 'master';
   /** What a new client has selected. */
   firstDatabase: SelectedDatabase = { index: 0, prefetch() {} };
+  /** What HELLO lists. */
+  describeModules: () => ReplyValue[] = () => [];
 
   /** `hz` times a second, and never during a suspended command. */
   readonly everyTick = new Hook();

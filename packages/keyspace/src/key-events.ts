@@ -76,4 +76,7 @@ export const KEY_EVENT_CLASSES = {
   'xgroup-setid': 't',
 } as const;
 
-export type KeyEvent = keyof typeof KEY_EVENT_CLASSES;
+/** A module names its own events, whose class is `d`. */
+export type ModuleEvent = string & { readonly isModuleEvent: true };
+
+export type KeyEvent = keyof typeof KEY_EVENT_CLASSES | ModuleEvent;

@@ -79,6 +79,8 @@ export interface ValueType<Cursor extends Value = Value> {
   readonly id: Type;
   /** What TYPE says. */
   readonly name: string;
+  /** In place of `name`, for a type that stands for several, as that of modules does. */
+  nameOf?(payload: number): string;
   createCursor(ref: ValueRef): Cursor;
 }
 

@@ -22,8 +22,10 @@ export class Values {
     this.pools[type.id] = new CursorPool(this.keyspace, type);
   }
 
-  typeOf(entry: Pointer): ValueType {
-    return this.pools[typeOfKind(kindOf(this.arena, entry))]!.type;
+  /** What TYPE says. */
+  typeNameOf(entry: Pointer): string {
+    const { type } = this.pools[typeOfKind(kindOf(this.arena, entry))]!;
+    return type.nameOf?.(payloadOf(this.arena, entry)) ?? type.name;
   }
 
   /** A pooled cursor on the entry's value. */

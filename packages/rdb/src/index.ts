@@ -5,6 +5,8 @@ export { Digest } from './digest.ts';
 export { RdbEncoder, type SnapshotEncoder } from './file/encoder.ts';
 export { FileExtensions, type Section, type SnapshotPurpose } from './file/extensions.ts';
 export { type LoadOptions, RdbLoad } from './file/load.ts';
+export { ModuleTag, moduleIdOf, moduleNameOf, moduleVersionOf, skipModuleItems } from './file/module-data.ts';
+export { Starved } from './file/source-reader.ts';
 export { Opcode } from './file/opcodes.ts';
 export { ArrivingBytes, type ByteSource } from './file/source.ts';
 export { COMMON_VERSION, RdbError, RdbType, typeOfByte, versionForType } from './format.ts';

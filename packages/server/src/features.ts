@@ -2,6 +2,7 @@ import { dataFeatures } from '@cinnabar/commands';
 import { Config } from '@cinnabar/config';
 import { type Feature, introspectionFeature, Kernel, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
 import { clientEvictionFeature, evictionFeature, keyspaceFeature } from '@cinnabar/keyspace';
+import { moduleFeatures } from '@cinnabar/modules';
 import { persistenceFeature } from '@cinnabar/persistence';
 import { replicationFeature } from '@cinnabar/replication';
 import { scriptingFeature } from '@cinnabar/scripting';
@@ -19,6 +20,7 @@ export const serverFeatures: readonly Feature[] = [
   persistenceFeature,
   replicationFeature,
   scriptingFeature(createScratchServer),
+  ...moduleFeatures,
 ];
 
 /** An empty server with default settings, on which the Lua debugger tries a script out. */

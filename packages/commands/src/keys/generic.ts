@@ -82,7 +82,7 @@ const type = command({
   keys: [keyAt(1, 'RO')],
   run({ db, args, reply }) {
     const entry = db.inspect(args.at(1));
-    reply.status(entry === NULL ? 'none' : db.keyspace.values.typeOf(entry).name);
+    reply.status(entry === NULL ? 'none' : db.keyspace.values.typeNameOf(entry));
   },
 });
 

@@ -60,7 +60,7 @@ const scan = command({
       (entry) =>
         (glob === undefined || glob.matches(keyspace.keyOf(entry, key))) &&
         isAlive(call, entry) &&
-        (typeName === undefined || keyspace.values.typeOf(entry).name.toLowerCase() === typeName),
+        (typeName === undefined || keyspace.values.typeNameOf(entry).toLowerCase() === typeName),
     );
     const mark = beginScanReply(reply, nextCursor);
     for (const entry of found) reply.bulk(keyspace.keyOf(entry, key));

@@ -67,7 +67,7 @@ export class Notifier {
     this.letters = letters;
     this.names = new Map(events.map(([event]) => [event, Slice.fromText(event)]));
     for (const stop of this.listeners.splice(0)) stop();
-    if (events.length > 0 && (letters.has('K') || letters.has('E'))) {
+    if ((events.length > 0 || letters.has('d')) && (letters.has('K') || letters.has('E'))) {
       this.listeners.push(keyEvent.add((db, key, event) => this.publishKeyEvent(db, key, event)));
     }
     if (letters.has('h') && [...'STIV'].some((letter) => letters.has(letter))) {
@@ -79,11 +79,15 @@ export class Notifier {
 
   private publishKeyEvent(db: Database, key: Slice, event: KeyEvent): void {
     const { pubSub, channel, letters } = this;
-    const name = pubSub.isHeard ? this.names.get(event) : undefined;
+    const name = pubSub.isHeard ? (this.names.get(event) ?? this.nameOfModuleEvent(event)) : undefined;
     if (name === undefined) return;
     const { keyspace, keyevent } = this.prefixes.get(db) ?? this.addPrefixes(db);
     if (letters.has('K')) pubSub.publish(channel.add(keyspace).add(key).take(), name);
     if (letters.has('E')) pubSub.publish(channel.add(keyevent).add(name).take(), key);
+  }
+
+  private nameOfModuleEvent(event: KeyEvent): Slice | undefined {
+    return this.letters.has('d') && !Object.hasOwn(KEY_EVENT_CLASSES, event) ? Slice.fromText(event) : undefined;
   }
 
   private addPrefixes(db: Database): { keyspace: Slice; keyevent: Slice } {

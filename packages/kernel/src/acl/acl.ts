@@ -100,10 +100,14 @@ export class Acl {
   }
 
   /** For a command that reads keys which its arguments do not name, as SORT does with BY and GET. */
-  mayReadAllKeys({ client, command, args }: Call): boolean {
+  mayReadAllKeys(call: Call): boolean {
+    return this.mayUseAllKeys(call, false);
+  }
+
+  mayUseAllKeys({ client, command, args }: Call, alsoWrites: boolean): boolean {
     const profile = client.user?.profile;
     if (!profile?.isRestricted) return true;
-    return profile.selectors.some((selector) => selector.mayReadAllKeys && !selector.check(command, args));
+    return profile.selectors.some((selector) => selector.mayUseAllKeys(alsoWrites) && !selector.check(command, args));
   }
 
   private become(client: Client, user: User, mustLogIn: boolean): void {

@@ -84,8 +84,9 @@ export class Selector {
     return allowsAllCommands && this.keys === undefined && this.channels === undefined;
   }
 
-  get mayReadAllKeys(): boolean {
-    return this.keys === undefined || ((this.keys.get('*')?.access ?? 0) & READ) !== 0;
+  mayUseAllKeys(alsoWrites: boolean): boolean {
+    const needed = alsoWrites ? READ | WRITE : READ;
+    return this.keys === undefined || ((this.keys.get('*')?.access ?? 0) & needed) === needed;
   }
 
   clone(): Selector {

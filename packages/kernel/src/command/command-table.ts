@@ -36,6 +36,14 @@ export class CommandTable {
     this.reindex();
   }
 
+  /** Takes top-level commands away, by their declared names. */
+  remove(names: readonly string[]): void {
+    for (const index of [this.byName, this.byDeclaredName]) {
+      for (const [name, command] of index) if (names.includes(command.name)) index.delete(name);
+    }
+    this.reindex();
+  }
+
   /** `rename-command`. With an empty `to`, clients cannot call it at all. */
   rename(from: string, to: string): void {
     const command = this.byName.get(from.toLowerCase());

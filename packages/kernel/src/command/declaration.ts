@@ -59,6 +59,11 @@ export const CATEGORIES = [
   'connection',
   'transaction',
   'scripting',
+  'bloom',
+  'cuckoo',
+  'json',
+  'timeseries',
+  'search',
 ] as const;
 
 export type Category = (typeof CATEGORIES)[number];

@@ -109,7 +109,7 @@ function describeServer({ reply, client, kernel }: Call): void {
     id: client.id,
     mode: kernel.mode,
     ...(kernel.mode !== 'sentinel' && { role: kernel.role }),
-    modules: [],
+    modules: kernel.describeModules(),
   };
   writeValue(reply, facts);
 }

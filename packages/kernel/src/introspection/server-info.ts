@@ -25,6 +25,5 @@ export function installServerInfo(kernel: Kernel): void {
   // Nothing here forks, and dashboards chart these.
   info.add('Stats', () => ({ latest_fork_usec: 0, total_forks: 0 }));
   info.add('CPU', () => ({ used_cpu_sys_children: '0.000000', used_cpu_user_children: '0.000000' }));
-  info.add('Modules', () => ({}));
   info.add('Cluster', () => ({ cluster_enabled: Number(kernel.mode === 'cluster') }));
 }

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Job, Kernel } from '@cinnabar/kernel';
+import { type Job, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { followedBy, Keyspace, type Remainder, Walk } from '@cinnabar/keyspace';
 import { Codecs, type SnapshotEncoder, type SnapshotPurpose } from '@cinnabar/rdb';
 import type { Pointer } from '@cinnabar/structures';
@@ -85,10 +85,21 @@ export class Snapshot {
 
   private visit(databaseIndex: number, entry: Pointer): Remainder | undefined {
     const { spools } = this;
-    const remainder = this.encoder.entry(spools.last.writer, databaseIndex, entry);
+    const remainder = this.encode(databaseIndex, entry);
     if (remainder === undefined) return undefined;
     const spool = spools.split();
     return followedBy(remainder, () => spools.close(spool));
+  }
+
+  /** A module may fail to save its value. That fails the snapshot, not the command that is waiting on the barrier. */
+  private encode(databaseIndex: number, entry: Pointer): Remainder | undefined {
+    try {
+      return this.encoder.entry(this.spools.last.writer, databaseIndex, entry);
+    } catch (error) {
+      if (!(error instanceof ReplyError)) throw error;
+      this.spools.failure ??= new Error(error.text);
+      return void this.chunkReady.raise();
+    }
   }
 
   private *produce(): Job {

@@ -8,7 +8,7 @@ export type SnapshotPurpose = 'save' | 'aof' | 'replication';
 /** What one load has read of a section. It takes effect only if the whole file is good. */
 export interface SectionLoad {
   /** Reads one record, whose opcode has been read. It reads before it keeps anything, as it may have to start again. */
-  read(reader: RdbReader): void;
+  read(reader: RdbReader, warnings: string[]): void;
   /** Puts what was read in place of what the server has, or beside it if `isMerging`. */
   commit(isMerging: boolean): void;
 }

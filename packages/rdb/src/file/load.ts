@@ -5,7 +5,6 @@ import type { Codecs } from '../codecs.ts';
 import { isKnownVersion, RdbError, RdbType, typeOfByte } from '../format.ts';
 import { ValueLoader } from '../value-loader.ts';
 import { FileExtensions, type SectionLoad } from './extensions.ts';
-import { moduleNameOf, skipModuleItems } from './module-data.ts';
 import { FIRST_OPCODE, FIRST_VERSION_WITH_CHECKSUM, HEADER_BYTES, Opcode } from './opcodes.ts';
 import type { ByteSource } from './source.ts';
 import { SourceReader, Starved } from './source-reader.ts';
@@ -149,7 +148,7 @@ export class RdbLoad {
   private readStructure(opcode: Opcode): void {
     const { reader } = this;
     const section = this.sections.get(opcode);
-    if (section !== undefined) return section.read(reader);
+    if (section !== undefined) return section.read(reader, this.warnings);
     switch (opcode) {
       case Opcode.Select:
         this.strings.db = this.databaseNumbered(reader.size());
@@ -173,11 +172,6 @@ export class RdbLoad {
         const [name, value] = [reader.string(), reader.string()];
         if (name.length + value.length <= LONGEST_FIELD) this.fields.set(name.toString(), value.toString());
         return;
-      }
-      case Opcode.ModuleData: {
-        const name = moduleNameOf(reader.unsigned());
-        skipModuleItems(reader);
-        return void this.warnings.push(`The settings of the module type '${name}' were not loaded`);
       }
       case Opcode.End:
         if (this.version >= FIRST_VERSION_WITH_CHECKSUM && !reader.checksumMatches())

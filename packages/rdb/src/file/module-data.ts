@@ -4,7 +4,7 @@ import type { RdbReader } from '../reader.ts';
 
 const NAME_ALPHABET = 'ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-_';
 
-const enum Tag {
+export const enum ModuleTag {
   End,
   Signed,
   Unsigned,
@@ -18,12 +18,22 @@ export function moduleNameOf(id: number | bigint): string {
   return Array.from({ length: 9 }, (_, i) => NAME_ALPHABET[Number((BigInt(id) >> BigInt(58 - 6 * i)) & 63n)]).join('');
 }
 
+export function moduleVersionOf(id: number | bigint): number {
+  return Number(BigInt(id) & 1023n);
+}
+
+/** A shorter name is padded with dashes. */
+export function moduleIdOf(name: string, version: number): bigint {
+  const letters = [...name.padEnd(9, '-')].reduce((id, letter) => (id << 6n) | BigInt(NAME_ALPHABET.indexOf(letter)), 0n);
+  return (letters << 10n) | BigInt(version);
+}
+
 export function skipModuleItems(reader: RdbReader): void {
-  for (let tag = reader.size(); tag !== Tag.End; tag = reader.size()) {
-    if (tag === Tag.Signed || tag === Tag.Unsigned) reader.size();
-    else if (tag === Tag.Float) reader.float();
-    else if (tag === Tag.Double) reader.double();
-    else if (tag === Tag.String) reader.string();
+  for (let tag = reader.size(); tag !== ModuleTag.End; tag = reader.size()) {
+    if (tag === ModuleTag.Signed || tag === ModuleTag.Unsigned) reader.size();
+    else if (tag === ModuleTag.Float) reader.float();
+    else if (tag === ModuleTag.Double) reader.double();
+    else if (tag === ModuleTag.String) reader.string();
     else throw new RdbError(`a module's item has the unknown tag ${tag}`);
   }
 }

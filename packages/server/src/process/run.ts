@@ -2,6 +2,7 @@
 import { type Config, ConfigError, readCommandLine } from '@cinnabar/config';
 import { CINNABAR_VERSION, type Feature, type Kernel, type Log, REDIS_VERSION } from '@cinnabar/kernel';
 import { Keyspace, keyspaceFeature } from '@cinnabar/keyspace';
+import { withModules } from '@cinnabar/modules';
 import { assemble, readConfig } from '../assemble.ts';
 import { serverFeatures } from '../features.ts';
 import { logfile, loglevel } from '../logging/parameters.ts';
@@ -32,7 +33,7 @@ export async function runProcess(args: readonly string[], features = serverFeatu
   }
 
   try {
-    await serve(config, log, features);
+    await serve(config, log, await withModules(features, config));
   } catch (error) {
     const cause = logFatal(log, error as Error);
     const isLogInSight = config.get(logfile) === '' && config.get(loglevel) !== 'nothing' && !isDaemon();

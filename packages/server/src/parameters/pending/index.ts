@@ -4,10 +4,8 @@
  */
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
-import { moduleParameters } from './modules.ts';
 
 export const pendingParameters: readonly Parameter<unknown>[] = [
   ...clusterParameters,
 
-  ...moduleParameters,
 ];
