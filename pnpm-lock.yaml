@@ -380,6 +380,9 @@ importers:
       '@cinnabar/keyspace':
         specifier: workspace:*
         version: link:../keyspace
+      '@cinnabar/modules':
+        specifier: workspace:*
+        version: link:../modules
       '@cinnabar/net':
         specifier: workspace:*
         version: link:../net

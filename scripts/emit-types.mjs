@@ -11,7 +11,10 @@ function declareAll(folder) {
   const root = process.cwd();
   const compilerOptions = { noEmit: false, declaration: true, emitDeclarationOnly: true, noCheck: true };
   // Reached through node_modules, the workspace's packages would count as libraries and be left out.
-  const paths = { '@cinnabar/modules/api': [`${root}/${moduleOf('@cinnabar/modules/api')}.ts`], '@cinnabar/*': [`${root}/packages/*/src/index.ts`] };
+  const paths = {
+    '@cinnabar/modules/api': [`${root}/${moduleOf('@cinnabar/modules/api')}.ts`],
+    '@cinnabar/*': [`${root}/packages/*/src/index.ts`],
+  };
   const config = {
     extends: `${root}/tsconfig.json`,
     compilerOptions: { ...compilerOptions, paths, rootDir: root, outDir: '.' },

@@ -48,7 +48,9 @@ export class Info {
 
   private renderSection(section: Section): string {
     const fields: ReturnType<Source> = Object.assign({}, ...this.sources.get(section)!.map((source) => source()));
-    const lines = Object.entries(fields).flatMap(([name, values]) => [values].flat().map((value) => `${name}:${value}`.replace(/[\r\n]/g, ' ')));
+    const lines = Object.entries(fields).flatMap(([name, values]) =>
+      [values].flat().map((value) => `${name}:${value}`.replace(/[\r\n]/g, ' ')),
+    );
     return `${[`# ${section}`, ...lines].join('\r\n')}\r\n`;
   }
 }

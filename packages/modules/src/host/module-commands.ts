@@ -60,8 +60,8 @@ const load = command({
     checkPermitted(call);
     let outcome: ModuleSource | ConfigError;
     const keep = (result: typeof outcome): void => {
- outcome = result;
-};
+      outcome = result;
+    };
     return new Suspended(importModule(kernel.config, args.texts(2)).then(keep, keep), () => {
       try {
         if (outcome instanceof ConfigError) throw outcome;

@@ -24,7 +24,10 @@ export function moduleVersionOf(id: number | bigint): number {
 
 /** A shorter name is padded with dashes. */
 export function moduleIdOf(name: string, version: number): bigint {
-  const letters = [...name.padEnd(9, '-')].reduce((id, letter) => (id << 6n) | BigInt(NAME_ALPHABET.indexOf(letter)), 0n);
+  const letters = [...name.padEnd(9, '-')].reduce(
+    (id, letter) => (id << 6n) | BigInt(NAME_ALPHABET.indexOf(letter)),
+    0n,
+  );
   return (letters << 10n) | BigInt(version);
 }
 

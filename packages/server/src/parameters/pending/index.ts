@@ -5,7 +5,4 @@
 import type { Parameter } from '@cinnabar/config';
 import { clusterParameters } from './cluster.ts';
 
-export const pendingParameters: readonly Parameter<unknown>[] = [
-  ...clusterParameters,
-
-];
+export const pendingParameters: readonly Parameter<unknown>[] = [...clusterParameters];
