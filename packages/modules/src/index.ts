@@ -1,13 +1,14 @@
 import { type Config, ConfigError } from '@cinnabar/config';
 import type { Feature, Kernel } from '@cinnabar/kernel';
 import type { Module } from './api/index.ts';
+import { bloomModule } from './bloom/index.ts';
 import { checkModule } from './host/check-module.ts';
 import type { ModuleSource } from './host/loaded-module.ts';
 import { describeModules, moduleCommands } from './host/module-commands.ts';
 import { BUILT_IN_C_MODULE, importModule, loadmodule } from './host/module-files.ts';
 import { commandNamesOf, declarationsOf, Modules } from './host/modules.ts';
 
-const BUILT_IN: readonly Module<unknown>[] = [];
+const BUILT_IN: readonly Module<unknown>[] = [bloomModule];
 
 function install(kernel: Kernel): void {
   const { config, info } = kernel;
@@ -26,9 +27,11 @@ function featureOf(source: ModuleSource): Feature {
   return { commands: declarationsOf(source.definition), install: (kernel) => kernel.get(Modules).add(source) };
 }
 
+const hostFeature: Feature = { commands: moduleCommands, parameters: [loadmodule], install };
+
 /** Needs persistence to be installed first, to save modules' values. */
 export const moduleFeatures: readonly Feature[] = [
-  { commands: moduleCommands, parameters: [loadmodule], install },
+  hostFeature,
   ...BUILT_IN.map((definition) => featureOf({ definition })),
 ];
 
@@ -40,7 +43,8 @@ export async function withModules(
   features: readonly Feature[],
   config: Config,
   given: readonly Module<unknown>[] = [],
-): Promise<Feature[]> {
+): Promise<readonly Feature[]> {
+  if (!features.includes(hostFeature)) return features;
   const sources: ModuleSource[] = [];
   for (const words of config.get(loadmodule)) {
     if (!BUILT_IN_C_MODULE.test(words[0] ?? '')) sources.push(await importModule(config, words));

@@ -1,3 +1,20 @@
 /** What `import ... from 'cinnabar'` gives. */
+export type {
+  Arguments,
+  Bytes,
+  Call,
+  Catalogue,
+  CommandDefinition,
+  Data,
+  DatabaseView,
+  KeyRange,
+  Module,
+  ModuleServer,
+  Reply as CommandReply,
+  ValueReader,
+  ValueType,
+  ValueWriter,
+} from '@cinnabar/modules/api';
+export { CommandError, defineModule, defineType, double, OK, status } from '@cinnabar/modules/api';
 export { startServer } from './embedded/server.ts';
 export type * from './embedded/types.ts';

@@ -1,4 +1,6 @@
 import { afterIo, type Feature, type Job, type Kernel, port } from '@cinnabar/kernel';
+import { withModules } from '@cinnabar/modules';
+import type { Module } from '@cinnabar/modules/api';
 import type { ParsedReply } from '@cinnabar/resp';
 import { assemble, readConfig } from '../assemble.ts';
 import { openLog } from '../logging/pino-log.ts';
@@ -10,6 +12,7 @@ export const LOOPBACK = '127.0.0.1';
 
 export interface Recipe {
   readonly features: readonly Feature[];
+  readonly modules?: readonly Module<unknown>[];
   readonly settings: Settings;
   readonly clock: MovableClock;
   /** Called before it starts. */
@@ -62,8 +65,9 @@ export class Instance implements Endpoint {
     await nextTurn();
   }
 
-  protected async start({ features, settings, clock, prepare }: Recipe): Promise<void> {
-    const config = readConfig({ settings: { bind: LOOPBACK, ...settings } }, features);
+  protected async start({ features: own, modules, settings, clock, prepare }: Recipe): Promise<void> {
+    const config = readConfig({ settings: { bind: LOOPBACK, ...settings } }, own);
+    const features = await withModules(own, config, modules);
     const isLogWanted = (settings.loglevel ?? settings.logfile) !== undefined;
     const kernel = assemble(config, { features, clock, ...(isLogWanted && { log: await openLog(config) }) });
     this.running = kernel;

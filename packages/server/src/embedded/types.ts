@@ -1,4 +1,5 @@
-/** The public types. They name nothing else in this repository, so the published declarations stay small. */
+/** The public types. They name only the module API, which names nothing, so the published declarations stay small. */
+import type { Module } from '@cinnabar/modules/api';
 
 /** Settings by their names in redis.conf: `{ databases: 4, 'notify-keyspace-events': 'KEA' }`. */
 export type Settings = Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
@@ -16,6 +17,8 @@ export interface ServerOptions {
   /** Stops the clock at this moment, so that only `clock.advance` moves it. */
   readonly frozenAt?: number | Date;
   readonly config?: Settings;
+  /** Modules made with `defineModule`. */
+  readonly modules?: readonly Module<unknown>[];
 }
 
 export interface ServerClock {
