@@ -38,7 +38,7 @@ const listener = `export default {
 };`;
 
 const files = { 'rate-limiter.mjs': rateLimiter, 'faulty.mjs': faulty, 'listener.mjs': listener };
-const loading = (file) => ({ files, args: [...DEBUGGABLE, '--loadmodule', file] });
+const loading = (file) => ({ files, args: [...DEBUGGABLE, '--save', '', '--loadmodule', file] });
 
 test("the manual's rate limiter limits, in transactions and scripts too, and reaches a replica and the AOF", async () => {
   const options = loading('rate-limiter.mjs');

@@ -28,12 +28,12 @@ class EmbeddedServer extends Instance implements Server {
     this.time = time;
   }
 
-  async open({ port = 0, password, config = {} }: ServerOptions): Promise<void> {
+  async open({ port = 0, password, config = {}, modules }: ServerOptions): Promise<void> {
     const prepare = (kernel: Kernel): void => {
       kernel.get(Persistence).loadsAtStart = DATA_SETTINGS.some((name) => config[name]);
     };
     const settings = { save: '', port, requirepass: password, ...config };
-    await this.start({ features: serverFeatures, settings, clock: this.time, prepare });
+    await this.start({ features: serverFeatures, modules, settings, clock: this.time, prepare });
     const { config: current } = this.kernel;
     for (const each of current.parameters) if (!each.fileOnly) this.firstSettings.set(each, current.get(each));
   }
