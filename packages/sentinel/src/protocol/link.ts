@@ -6,7 +6,8 @@ import type { Address } from './names.ts';
 
 export const HELLO_CHANNEL = '__sentinel__:hello';
 
-const SIGNS_OF_LIFE = new Set(['PONG', 'LOADING', 'MASTERDOWN']);
+/** The last is a master that has stood down, which can still be made a replica. */
+const SIGNS_OF_LIFE = new Set(['PONG', 'LOADING', 'MASTERDOWN', 'READONLY']);
 /** Routine requests stop at this many without a reply, for each master that the link serves. */
 const MOST_PENDING = 100;
 const SHORTEST_DIAL_MS = 1000;

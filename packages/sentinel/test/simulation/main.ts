@@ -1,0 +1,4 @@
+import { runFromCommandLine } from '@cinnabar/simulator';
+import { storm } from './scenario.ts';
+
+runFromCommandLine(storm);
