@@ -65,16 +65,14 @@ export async function witnessCluster(local: LocalDeployment, observer: Observer)
       if (flags.includes('fail')) observer.mark('agreed', 'a majority of masters agrees');
     });
   }
-  await onEach(heirs, async ({ address }) => {
-    const readInfo = async () => parseInfo(String(await connections.call(address, 'CLUSTER', 'INFO')));
-    const firstEpoch = (await readInfo()).cluster_current_epoch;
-    observer.poll(async () => {
-      const [{ myself }, info] = await Promise.all([readView(connections, address), readInfo()]);
-      const epoch = info.cluster_current_epoch;
-      if (epoch !== firstEpoch) observer.mark('election', `the masters vote in epoch ${epoch}`);
-      if (myself.slots.length > 0) observer.mark('promotion', `${address} is the new master`);
-    });
-  });
-  // A cluster node itself redirects a write that is not for it.
-  return { victim: serverAt(master.address), victimId: master.id, heirs, isNamed: async () => true };
+  const epochAt = async (address: string) =>
+    Number(parseInfo(String(await connections.call(address, 'CLUSTER', 'INFO'))).cluster_current_epoch);
+  const firstEpoch = Math.max(...(await onEach(servers, ({ address }) => epochAt(address))));
+  const isNamed = async ({ address }: NodeProcess): Promise<boolean> => {
+    const [{ myself }, epoch] = await Promise.all([readView(connections, address), epochAt(address)]);
+    if (epoch > firstEpoch) observer.mark('election', `the masters vote in epoch ${epoch}`);
+    if (myself.slots.length > 0 && myself.id !== master.id) observer.mark('promotion', `${address} is the new master`);
+    return myself.slots.length > 0;
+  };
+  return { victim: serverAt(master.address), victimId: master.id, heirs, isNamed };
 }
