@@ -111,3 +111,12 @@ test('MIGRATE deletes only the keys that the target has taken', async () => {
   expect(await migrate('secret')).toMatch(/^-IOERR/);
   expect(await source.call('GET', 'busy')).toBe('ours');
 });
+
+test('a write whose reply broke the output limit is still replayed', async () => {
+  const server = await launch({ args: ['--appendonly', 'yes', '--client-output-buffer-limit', 'normal 100kb 0 0'] });
+  const client = await server.connect();
+  await client.call('RPUSH', 'list', 'x'.repeat(200_000), 'y');
+  await expect(client.call('LPOP', 'list')).rejects.toThrow('closed');
+  await server.restart('SIGTERM');
+  expect(await (await server.connect()).call('LRANGE', 'list', 0, -1)).toEqual(['y']);
+});

@@ -1,5 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { eventually } from './support/index.ts';
 import { expectInSync, launchNode } from './support/replication.ts';
 
@@ -94,4 +96,23 @@ test('min-replicas-to-ack answers a write only once a replica has it, and otherw
   await master.client.call('CONFIG', 'SET', 'min-replicas-ack-timeout', 20_000);
   expect(await master.client.call('INCR', 'n')).toBe(3);
   expect(await replica.client.call('GET', 'n')).toBe('3');
+});
+
+test.each([
+  { moment: 'a snapshot', sent: '$1000\r\nREDIS0011', complaint: 'Timeout receiving bulk data' },
+  { moment: 'a command', sent: `$18\r\nREDIS0011\xff${'\0'.repeat(8)}*2\r\n$3\r\nDEL`, complaint: 'MASTER timeout' },
+])('a replica gives up a master that falls silent in the middle of $moment', async ({ sent, complaint }) => {
+  const master = createServer((socket) => {
+    socket.on('error', () => {});
+    socket.on('data', (bytes) => {
+      for (const [, name] of bytes.toString().matchAll(/\*\d\r\n\$\d\r\n(PING|PSYNC|REPLCONF(?!\r\n\$3))/g))
+        socket.write(name === 'PSYNC' ? `+FULLRESYNC ${'a'.repeat(40)} 0\r\n${sent}` : '+OK\r\n', 'latin1');
+    });
+  });
+  await once(master.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void master.close());
+  const { server } = await launchNode({
+    args: ['--replicaof', '127.0.0.1', master.address().port, '--repl-timeout', 1],
+  });
+  await eventually(() => server.log.includes(complaint));
 });

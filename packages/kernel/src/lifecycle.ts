@@ -58,7 +58,8 @@ export class Lifecycle {
     } finally {
       this.shutdown = undefined;
     }
-    this.kernel.guard(() => this.kernel.turn.end());
+    // The data has been saved, so a write that ran now would be acknowledged and lost.
+    this.kernel.guard(() => this.kernel.turn.flush());
     this.stop();
   }
 

@@ -49,9 +49,14 @@ export class Turn {
     for (const client of woken) client.input.continue();
   }
 
-  end(): void {
-    const { replying } = this;
+  private end(): void {
     this.catchUp();
+    this.flush();
+  }
+
+  /** Sends what has been done so far, and runs no more input. */
+  flush(): void {
+    const { replying } = this;
     this.ending.emit();
     this.kernel.effects.flush();
     this.isEnding = false;

@@ -87,8 +87,12 @@ export class Loading {
   begin({ isServing = false } = {}): () => void {
     this.isServing = isServing && (this.isServing || !this.isActive);
     if (!this.isActive) this.startedMs = this.kernel.nowMs;
+    const release = this.kernel.get(Snapshots).hold();
     this.changeDepth(1);
-    return () => this.changeDepth(-1);
+    return () => {
+      this.changeDepth(-1);
+      release();
+    };
   }
 
   /** Runs steps as a background job. It rejects if they find the data bad, or the server stops. */
@@ -159,16 +163,13 @@ export class Loading {
 
   private changeDepth(change: number): void {
     const { kernel } = this;
-    const snapshots = kernel.get(Snapshots);
     this.depth += change;
-    snapshots.holds += change;
     // A key that is overdue now may be given more time further on in the log.
     kernel.get(Keyspace).expiry.holds += change;
     kernel.gates.set(GatePlace.Loading, this.isActive);
     if (this.isActive) return;
     this.progress = noProgress();
     kernel.dispatcher.resumePostponed();
-    snapshots.wake();
   }
 
   private admit(call: Call): Verdict {

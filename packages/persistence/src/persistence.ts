@@ -61,7 +61,7 @@ export class Persistence {
       if (!force) throw new Error(`${cause}, can't exit.`);
       kernel.log.warning(`${cause}. Exit anyway.`);
     };
-    kernel.guard(() => kernel.turn.end());
+    kernel.guard(() => kernel.turn.flush());
     if (kernel.lifecycle.hasStopped) return;
     aof.syncNow();
     // Writes have been refused since an AOF failed, but those since it was switched on are nowhere yet.

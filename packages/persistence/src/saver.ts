@@ -99,13 +99,19 @@ export class Saver {
     try {
       const draft = this.createDraft();
       const snapshot = this.snapshots.start('save', draft);
+      // The file is synced after the snapshot has ended, and a later one must not overtake it meanwhile.
+      const release = this.snapshots.hold();
+      const tidy = (): void => {
+        draft.discard();
+        release();
+      };
       this.stopRunning = () => {
         isCancelled = true;
         snapshot.abort();
-        draft.discard();
+        tidy();
       };
       log.notice(`Background saving started by pid ${process.pid}`);
-      await snapshot.done.then(() => draft.commit(path)).finally(() => draft.discard());
+      await snapshot.done.then(() => draft.commit(path)).finally(tidy);
       if (isCancelled) return false;
       this.succeed(changeCount);
       log.notice('Background saving terminated with success');
@@ -122,11 +128,7 @@ export class Saver {
 
   /** Saves in the background as soon as it can. */
   schedule(): void {
-    this.stopWaiting ??= this.snapshots.whenFree(() => {
-      // The last save may be past its snapshot and still be syncing.
-      this.stopRunning?.();
-      void this.saveInBackground();
-    });
+    this.stopWaiting ??= this.snapshots.whenFree(() => void this.saveInBackground());
   }
 
   /** Stops a background save, running or scheduled. The file stays as it was. */

@@ -1,6 +1,6 @@
 import { Pause } from '@cinnabar/kernel';
 import { expect, test } from 'vitest';
-import { startInProcess } from './in-process.ts';
+import { settle, startInProcess } from './in-process.ts';
 
 test('a pause of writes lets reads through, and holds the rest until its time is up', async () => {
   const { connect, clock } = await startInProcess();
@@ -63,4 +63,35 @@ test.each([
 ])('$send', async ({ send, want }) => {
   const { connect } = await startInProcess();
   expect(await connect().send(...send)).toBe(want);
+});
+
+test('a paused client that hangs up has made no request', async () => {
+  const { connect } = await startInProcess();
+  const [admin, writer] = [connect(), connect()];
+  await admin.send('CLIENT PAUSE 1000 WRITE');
+  await writer.send('SET k v');
+  writer.stream.push(null);
+  await writer.replies();
+  await admin.send('CLIENT UNPAUSE');
+  expect(await admin.send('EXISTS k')).toBe(':0');
+});
+
+test('a write over maxmemory waits for the pause to end, when keys can be evicted for it', async () => {
+  const { connect } = await startInProcess({ settings: { 'maxmemory-policy': 'allkeys-lru' } });
+  const [admin, writer] = [connect(), connect()];
+  await admin.send('SETRANGE big 2000000 x', 'CLIENT PAUSE 1000 WRITE', 'CONFIG SET maxmemory 1mb');
+  expect(await writer.send('SET k v')).toBe('');
+  await admin.send('CLIENT UNPAUSE');
+  expect(await writer.replies()).toBe('+OK');
+});
+
+test('a client that is still sending its request is not idle', async () => {
+  const { connect, clock } = await startInProcess({ settings: { timeout: 3 } });
+  const client = connect();
+  for (const piece of ['*2\r\n', '$4\r\nECHO\r\n', '$2\r\n', 'a', 'b\r\n']) {
+    await clock.advance(2000);
+    client.stream.push(piece);
+    await settle();
+  }
+  expect(await client.replies()).toBe('$2 ab');
 });

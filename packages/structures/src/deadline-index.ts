@@ -148,7 +148,8 @@ export class DeadlineIndex {
   clear(): void {
     for (const bucket of this.buckets) {
       if (bucket === undefined) continue;
-      for (const chunk of bucket.chunks) this.arena.free(chunk);
+      // Emptied, since `compact` may be part-way through it.
+      for (const chunk of bucket.chunks.splice(0)) this.arena.free(chunk);
       this.discard(bucket);
     }
     this.size = 0;

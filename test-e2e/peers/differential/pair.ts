@@ -26,7 +26,7 @@ function areSame(a: Reply, b: Reply, rule: Rule): boolean {
   return a.type === 'integer' && (rule.isClose?.(Number(textOf(a)), Number(textOf(b))) ?? false);
 }
 
-const toCommand = (words: Words) =>
+export const toCommand = (words: Words) =>
   words.map((word) => (/[\x80-\xff]/.test(word) ? Buffer.from(word, 'latin1') : word));
 
 /** The commands as far as the one at `last`, with the EXEC that it needs if it is queued. */

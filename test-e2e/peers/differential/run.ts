@@ -18,7 +18,7 @@ function abridge(text: string, from = 0): string {
 }
 
 /** As redis-cli reads it, so that a case can be pasted there. */
-function quote(word: string): string {
+export function quote(word: string): string {
   if (/^[!#-&(-[\]-~]+$/.test(word)) return word;
   const escaped = word.replace(/[^ !#-[\]-~]/g, (byte) => `\\x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`);
   return `"${escaped}"`;

@@ -5,7 +5,7 @@ import { type Difference, OracleFailure, type Pair } from './pair.ts';
 const BUDGET_MS = 15_000;
 
 /** Removes runs of items, long ones first, for as long as `stillFails` agrees. */
-async function minimise<T>(items: T[], stillFails: (fewer: T[]) => Promise<boolean>): Promise<void> {
+export async function minimise<T>(items: T[], stillFails: (fewer: T[]) => Promise<boolean>): Promise<void> {
   let kept = items;
   // Powers of two keep pairs, such as fields and values, together; so does working from the end.
   for (let run = 2 ** Math.floor(Math.log2(kept.length)); run >= 1; run /= 2) {

@@ -1,6 +1,6 @@
 /** Commands on whole databases. */
 import { INT32_MAX, parameter } from '@cinnabar/config';
-import { Blocked, type Ending, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
+import { ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import type { DataCall } from '../shared/call.ts';
 
@@ -68,7 +68,7 @@ const swapdb = command({
 });
 
 /** The keys go at once either way. SYNC, the default, holds back only this client's reply until the memory is free. */
-function flush(call: DataCall, databases: readonly Database[]): Ending {
+function flush(call: DataCall, databases: readonly Database[]): void {
   const { args, reply } = call;
   const { keyspace } = call.db;
   const isAsync = args.count === 1 ? call.kernel.config.get(lazyFlush) : args.is(1, 'async');
@@ -76,8 +76,12 @@ function flush(call: DataCall, databases: readonly Database[]): Ending {
   for (const db of databases) keyspace.flush(db);
   if (databases === keyspace.databases) keyspace.allFlushed.emit();
   call.propagateRequest();
-  if (isAsync || keyspace.reclaimer.isIdle) return reply.ok();
-  return Blocked.until(keyspace.reclaimer.caughtUp(), (later) => later.ok());
+  reply.ok();
+  if (isAsync || keyspace.reclaimer.isIdle || !call.canBlock) return;
+  // Not by blocking: the write has been made, and whatever holds back a write's reply must see it end.
+  const { output } = call.client;
+  output.withhold();
+  void keyspace.reclaimer.caughtUp().then(() => output.release());
 }
 
 const FLUSH = {

@@ -48,6 +48,7 @@ export class ClientInput implements Receiver {
     const { client, kernel } = this;
     if (!client.isOpen) return;
     this.count(length);
+    client.lastActiveMs = kernel.nowMs;
     if (this.diversion !== undefined) return this.diversion(bufferOn(view, 0, length));
     try {
       if (length <= MOST_GATHERED_BYTES) {
@@ -105,10 +106,11 @@ export class ClientInput implements Receiver {
     if (this.hasEnded) this.closeIfDrained();
   }
 
-  /** As in Redis, a blocked client that stops sending has gone, and must take nothing. */
+  /** As in Redis, a blocked or paused client that stops sending has gone, and must take and change nothing. */
   private closeIfDrained(): void {
-    const { state } = this.client;
-    if (state === ClientState.Blocked || (state === ClientState.Ready && !this.isDue)) this.client.closeAfterReply();
+    const { client } = this;
+    const isWaiting = client.state === ClientState.Blocked || client.isPaused;
+    if (isWaiting || (client.state === ClientState.Ready && !this.isDue)) client.closeAfterReply();
   }
 
   private runNow(view: DataView, length: number, mayHaveMore: boolean): void {

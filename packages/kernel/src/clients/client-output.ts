@@ -84,6 +84,8 @@ export class ClientOutput {
 
   /** Drops the client if its unsent output, with `moreBytes`, breaks the limits of its kind. */
   enforceLimits(moreBytes: number): void {
+    // Nothing is kept for it, and it may be replaying a write whose reply was too long for whoever made it.
+    if (this.writer.isDiscarding) return;
     const { kind } = this.client;
     const { clients, nowMs } = this.kernel;
     const { hard, soft, softSeconds } = clients.outputLimits[kind === 'master' ? 'normal' : kind];
@@ -91,7 +93,7 @@ export class ClientOutput {
     this.overSoftLimitSinceMs = soft > 0 && bytes >= soft ? (this.overSoftLimitSinceMs ?? nowMs) : undefined;
     const isOverSoft = nowMs - (this.overSoftLimitSinceMs ?? nowMs) > softSeconds * 1000;
     if (!isOverSoft && (hard === 0 || bytes < hard) && this.writer.length + moreBytes < LARGEST_BUFFER) return;
-    if (this.client.state !== ClientState.Closed) clients.outputLimitDrops++;
+    clients.outputLimitDrops++;
     this.client.drop('it overcame the output buffer limits');
   }
 

@@ -37,6 +37,8 @@ export class Client {
   kind: ClientKind = 'normal';
   /** It repeats a master's or a log's commands: they never block, and no key counts as expired for them. */
   isReplaying = false;
+  /** It is postponed by a pause, which may last so long that it gives up. */
+  isPaused = false;
   /** `timeout` does not close it, as when it only listens. */
   mayIdle = false;
   /** Undefined for a client that ACL does not apply to, such as a master's link. */
@@ -90,6 +92,7 @@ export class Client {
   /** Ends whatever kept the client waiting. Its input is taken up again at the end of the turn. */
   wake(): void {
     this.blocked = undefined;
+    this.isPaused = false;
     this.output.flushLater();
     if (!this.isOpen) return;
     this.state = ClientState.Ready;
@@ -124,6 +127,7 @@ export class Client {
     this.state = state;
     this.blocked?.cancel();
     this.blocked = undefined;
+    this.kernel.dispatcher.stopPostponing(this);
     // Features may be in the middle of using their state for this client.
     if (wasOpen) this.kernel.dispatcher.afterCommand(() => this.kernel.clients.released.emit(this));
   }

@@ -70,7 +70,8 @@ export class Pause {
     // What began before the pause may finish: a transaction, a script, and the waiters that they woke.
     if (call.parent !== undefined || client.state === ClientState.Blocked) return undefined;
     if (client.kind === 'replica' || client.connection === undefined) return undefined;
-    return this.isTotal || call.anyHas('write') || call.anyHas('may_replicate') ? POSTPONED : undefined;
+    client.isPaused = this.isTotal || call.anyHas('write') || call.anyHas('may_replicate');
+    return client.isPaused ? POSTPONED : undefined;
   }
 }
 

@@ -64,6 +64,11 @@ export class Dispatcher {
     this.postponed.clear();
   }
 
+  /** Likewise for one client, if it is postponed. One that has closed is only forgotten. */
+  stopPostponing(client: Client): void {
+    if (this.postponed.delete(client)) client.wake();
+  }
+
   /** Undefined if the handler may run. A rejection has been replied. */
   admit(call: Call, command: Command | undefined): Verdict {
     if (command === undefined) return this.admitUnknown(call);

@@ -60,7 +60,8 @@ export class Eviction {
     }
     if (call.parent !== undefined || kernel.dispatcher.suspension !== undefined) return undefined;
     if (call.client.isReplaying && kernel.role === 'master') return undefined;
-    this.isOutOfMemory = this.isOverLimit && !this.makeRoomFor(call);
+    // A pause keeps keys from being evicted, which is no reason to refuse a write that it is about to hold back.
+    this.isOutOfMemory = this.isOverLimit && this.keyspace.expiry.holds === 0 && !this.makeRoomFor(call);
     this.keyspace.compactor.keepUp(this.limitBytes);
     if (!this.isOutOfMemory || call.client.isReplaying) return undefined;
     // A queued command takes memory, whatever it is.

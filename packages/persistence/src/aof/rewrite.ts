@@ -108,14 +108,13 @@ export class Rewrite {
   /** Does off the command thread what needs a sync, keeping other snapshots from starting meanwhile. */
   private async prepare(): Promise<void> {
     const { log, snapshots } = this;
-    snapshots.holds++;
+    const release = snapshots.hold();
     try {
       await log.folder.open();
       if (log.isSound && !this.cancelling.signal.aborted) this.listed = await log.folder.addIncrement();
     } finally {
       if (this.cancelling.signal.aborted) this.listed?.file.close();
-      snapshots.holds--;
-      snapshots.wake();
+      release();
     }
   }
 

@@ -11,8 +11,7 @@ const ENTRIES_A_GATHERING = 512;
 /** Takes a server's snapshots, of which one runs at a time. */
 export class Snapshots {
   current: Snapshot | undefined;
-  /** While above zero, as when data is being loaded, none may start. Call `wake` after lowering it. */
-  holds = 0;
+  private readonly holds = new Set<object>();
   private readonly kernel: Kernel;
   private readonly waiting = new Set<() => void>();
   private lastWalk: Walk | undefined;
@@ -23,7 +22,16 @@ export class Snapshots {
   }
 
   get isFree(): boolean {
-    return this.current === undefined && this.holds === 0;
+    return this.current === undefined && this.holds.size === 0;
+  }
+
+  /** Keeps any other from starting, as when data is being loaded, until the function that it returns is called. */
+  hold(): () => void {
+    const release = (): void => {
+      if (this.holds.delete(release)) this.wake();
+    };
+    this.holds.add(release);
+    return release;
   }
 
   /** Calls `task` between commands, at the first moment when it may start one. Returns a function that cancels it. */
@@ -33,7 +41,7 @@ export class Snapshots {
     return () => this.waiting.delete(task);
   }
 
-  wake(): void {
+  private wake(): void {
     if (this.waiting.size === 0 || this.kernel.lifecycle.hasStopped) return;
     this.kernel.dispatcher.afterCommand(() => {
       for (const task of this.waiting) if (this.isFree && this.waiting.delete(task)) task();

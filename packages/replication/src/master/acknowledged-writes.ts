@@ -23,7 +23,8 @@ export class AcknowledgedWrites {
   private readonly holds = new Map<Client, Hold>();
   private needed = 0;
   private timeoutMs = 0;
-  /** As of the start of the top-level command that is running. */
+  /** Whose top-level command is running, not counting those that a busy script lets in; and how things stood before it. */
+  private running: Client | undefined;
   private replyStart = 0;
   private changeCount = 0;
   private isSealing = false;
@@ -54,6 +55,7 @@ export class AcknowledgedWrites {
     if (call.parent !== undefined || this.kernel.dispatcher.suspension !== undefined) return undefined;
     if (client.state === ClientState.Ready && this.holds.get(client)?.isSealed) return POSTPONED;
     if (this.kernel.role === 'master' && !client.isReplaying) this.source.open();
+    this.running = client;
     this.replyStart = client.output.writer.length;
     this.changeCount = this.kernel.effects.changeCount;
     return undefined;
@@ -61,13 +63,9 @@ export class AcknowledgedWrites {
 
   private note({ client, parent }: Call): void {
     const { kernel } = this;
-    if (
-      parent !== undefined ||
-      kernel.dispatcher.currentClient !== client ||
-      kernel.effects.changeCount === this.changeCount
-    )
-      return;
-    this.changeCount = kernel.effects.changeCount;
+    if (parent !== undefined || client !== this.running) return;
+    this.running = undefined;
+    if (kernel.dispatcher.currentClient !== client || kernel.effects.changeCount === this.changeCount) return;
     if (kernel.role !== 'master' || client.isReplaying || client.connection === undefined) return;
     let hold = this.holds.get(client);
     if (hold === undefined) {
@@ -125,6 +123,6 @@ export class AcknowledgedWrites {
   private release(client: Client): void {
     this.holds.delete(client);
     client.output.release();
-    if (client.state === ClientState.Postponed) client.wake();
+    this.kernel.dispatcher.stopPostponing(client);
   }
 }

@@ -147,7 +147,7 @@ export class Standing {
     const supervisors = this.clusterWitnesses?.() ?? this.sentinels.witnesses();
     const replicas = [...this.replicas.all.values()]
       .filter(({ introduction }) => introduction.port !== 0)
-      .map(({ ip, introduction }) => replicaWitness(kernel, history, { host: ip, port: introduction.port }));
+      .map((replica) => replicaWitness(kernel, history, replica));
     while (this.unsure === unsure && !kernel.lifecycle.hasStopped) {
       // Supervisors know of a failover before any replica does, and can tell one from a replica being detached by hand.
       const [bySupervisors, byReplicas] = await Promise.all([hearAll(supervisors), hearAll(replicas)]);

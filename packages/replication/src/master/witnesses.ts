@@ -6,6 +6,7 @@ import type { History } from '../history.ts';
 import { lineageOf, parseInfo } from '../lineage.ts';
 import { connectTo, loginCommand } from '../outbound.ts';
 import type { Address } from '../parameters.ts';
+import type { Replica } from './replica.ts';
 
 /** `undecided`: a failover may be under way. A witness that cannot be reached rejects. */
 export type Testimony = 'master' | 'undecided' | 'replaced';
@@ -31,11 +32,14 @@ async function ask(
 }
 
 /** A server whose history has left ours was promoted, or follows one that was. */
-export function replicaWitness(kernel: Kernel, history: History, address: Address): Witness {
+export function replicaWitness(kernel: Kernel, history: History, { client, ip, introduction }: Replica): Witness {
+  const address = { host: ip, port: introduction.port };
   return () =>
     ask(kernel, address, async (peer) => {
       const password = kernel.config.get(requirepass);
-      const login = loginCommand(kernel) ?? (password.length > 0 ? ['AUTH', Slice.of(password)] : undefined);
+      // A replica names its own address, so one that logged in as a lesser user must not be sent this password.
+      const isShared = password.length > 0 && client.user === kernel.acl.users.default;
+      const login = loginCommand(kernel) ?? (isShared ? ['AUTH', Slice.of(password)] : undefined);
       if (login !== undefined) await peer.send(login);
       const { previous } = lineageOf(parseInfo(String(await peer.call('INFO', 'replication'))));
       return previous.id === history.id ? 'replaced' : 'master';

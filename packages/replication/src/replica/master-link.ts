@@ -99,12 +99,13 @@ export class MasterLink {
 
   /** Once a second. */
   tend(): void {
-    const { kernel, stream, socket } = this;
+    const { kernel, stream, socket, transfer } = this;
+    if (transfer?.isStalled(this.timeoutMs))
+      return void socket?.destroy(new Error('Timeout receiving bulk data from MASTER'));
     // The master would otherwise take a long load for a dead replica.
-    if (this.transfer !== undefined && this.transfer.readBytes > 0) socket?.write('\n');
+    if (transfer !== undefined && transfer.readBytes > 0) socket?.write('\n');
     if (stream === undefined) return;
-    if (kernel.nowMs - stream.client.lastActiveMs <= this.timeoutMs || stream.client.input.waitingBytes > 0)
-      return stream.ackLater();
+    if (kernel.nowMs - stream.client.lastActiveMs <= this.timeoutMs) return stream.ackLater();
     kernel.log.warning('MASTER timeout: no data nor PING received...');
     stream.client.close();
   }

@@ -15,10 +15,16 @@ export class Transfer {
   private readonly kernel: Kernel;
   private readonly reader: SocketReader;
   private readonly arriving = new ArrivingBytes();
+  private lastReadMs = Infinity;
 
   constructor(kernel: Kernel, reader: SocketReader) {
     this.kernel = kernel;
     this.reader = reader;
+  }
+
+  /** Whether the master has stopped part-way. The socket's own timer cannot tell, since writing to it starts that again. */
+  isStalled(timeoutMs: number): boolean {
+    return this.arriving.isAwaited && this.kernel.nowMs - this.lastReadMs > timeoutMs;
   }
 
   /** Calls `onLoaded` with the snapshot's fields in the same step that puts its data in place. */
@@ -41,9 +47,13 @@ export class Transfer {
     }
     kernel.log.notice('MASTER <-> REPLICA sync: Loading DB in memory');
     const received = this.receive(header[1], stop.signal).finally(() => arriving.end());
-    received.catch(() => {});
+    // If the link breaks, that is the cause to report, not the short snapshot that it leaves.
+    let breakage: unknown;
+    received.catch((error: unknown) => (breakage = error));
     try {
       await loading.run(steps());
+    } catch (error) {
+      throw breakage ?? error;
     } finally {
       stop.abort();
       kernel.guard(endLoading);
@@ -60,6 +70,7 @@ export class Transfer {
       reader.putBack(chunk.subarray(own.length));
       tail = (tail + own.subarray(-MARK_BYTES).toString('latin1')).slice(-MARK_BYTES);
       this.readBytes += own.length;
+      this.lastReadMs = this.kernel.nowMs;
       if (!loadEnded.aborted) arriving.push(own);
       while (arriving.availableBytes > MOST_WAITING_BYTES && !arriving.isAwaited && !loadEnded.aborted) {
         await new Promise<void>((resolve) => this.kernel.after(1, resolve));
