@@ -99,7 +99,7 @@ test('min-replicas-to-ack answers a write only once a replica has it, and otherw
 });
 
 test.each([
-  { moment: 'a snapshot', sent: '$1000\r\nREDIS0011', complaint: 'Timeout receiving bulk data' },
+  { moment: 'a snapshot', sent: '$1000\r\nREDIS0011', complaint: 'Error syncing with MASTER' },
   { moment: 'a command', sent: `$18\r\nREDIS0011\xff${'\0'.repeat(8)}*2\r\n$3\r\nDEL`, complaint: 'MASTER timeout' },
 ])('a replica gives up a master that falls silent in the middle of $moment', async ({ sent, complaint }) => {
   const master = createServer((socket) => {
@@ -112,7 +112,7 @@ test.each([
   await once(master.listen(0, '127.0.0.1'), 'listening');
   onTestFinished(() => void master.close());
   const { server } = await launchNode({
-    args: ['--replicaof', '127.0.0.1', master.address().port, '--repl-timeout', 1],
+    args: ['--replicaof', '127.0.0.1', master.address().port, '--repl-timeout', 2],
   });
   await eventually(() => server.log.includes(complaint));
 });

@@ -19,7 +19,7 @@ const asProcess: Feature = {
     if (kernel.config.file === undefined)
       throw new ConfigError('Sentinel needs config file on disk to save state. Exiting...');
     kernel.get(SentinelDriver).crashing.add(() => {
-      kernel.turn.end();
+      kernel.turn.flush();
       process.exit(SIMULATED_FAILURE_CODE);
     });
   },

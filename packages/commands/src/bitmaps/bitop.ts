@@ -7,6 +7,8 @@ import { BitOperations, type Operator } from './combiner.ts';
 const command = dataCommandGroup('bitmap');
 
 const OPERATORS = keywords<Operator>('and', 'or', 'xor', 'not', 'diff', 'diff1', 'andor', 'one');
+/** Those that Valkey has too. */
+const PORTABLE_OPERATORS: readonly Operator[] = ['and', 'or', 'xor', 'not'];
 const NOT_TAKES_ONE = new ReplyError('ERR BITOP NOT must be called with a single source key.');
 const FIRST_SOURCE = 3;
 
@@ -24,7 +26,8 @@ export const bitop = command({
   arity: -4,
   flags: ['write', 'denyoom'],
   keys: [keyAt(2, 'OW update'), keyAt(FIRST_SOURCE, 'RO access', { last: -1 })],
-  run({ kernel, db, args, reply }) {
+  run(call) {
+    const { kernel, db, args, reply } = call;
     const operator = args.lookUp(1, OPERATORS);
     if (operator === undefined) throw SYNTAX_ERROR;
     checkSourceCount(operator, args.count - FIRST_SOURCE);
@@ -44,6 +47,10 @@ export const bitop = command({
       db.strings.setComputed(key, entry, length, undefined, (target) => operations.combine(operator, sources, target));
       db.changed(key, 'set');
     } else if (entry !== NULL) db.delete(key, entry);
+    if (call.isPropagating && !PORTABLE_OPERATORS.includes(operator)) {
+      if (length > 0) call.propagate('SET', key, db.strings.bytesOf(db.peek(key)));
+      else if (entry !== NULL) call.propagate('DEL', key);
+    }
     reply.integer(length);
   },
 });

@@ -35,9 +35,15 @@ function expectStream({ db, args }: DataCall): StreamValue {
   return value;
 }
 
-function setPosition({ entriesAdded }: Stream, group: Group, lastId: StreamId, entriesRead: Int64): void {
+function setPosition(call: DataCall, stream: Stream, group: Group, lastId: StreamId, entriesRead: Int64): void {
   group.lastId.copyFrom(lastId);
-  group.entriesRead = entriesRead > entriesAdded ? entriesAdded : entriesRead;
+  group.entriesRead = entriesRead;
+  if (entriesRead <= stream.entriesAdded) return;
+  group.entriesRead = stream.entriesAdded;
+  // Valkey would keep the count as it was given.
+  const { args } = call;
+  const options = [...(args.is(1, 'create') ? ['MKSTREAM'] : []), 'ENTRIESREAD', group.entriesRead];
+  call.propagateAll([...args.slices(0).slice(0, 5), ...options]);
 }
 
 const create = command({
@@ -56,7 +62,7 @@ const create = command({
     const lastId = args.is(4, '$') ? (value?.stream.lastId ?? new StreamId()) : idAt(args, 4);
     if (findGroup(value, args.at(3)) !== undefined) throw NAME_TAKEN;
     const { stream } = value ?? db.create(streamType, key);
-    setPosition(stream, stream.addGroup(args.at(3)), lastId, entriesRead);
+    setPosition(call, stream, stream.addGroup(args.at(3)), lastId, entriesRead);
     if (value === undefined) db.changed(key, 'xgroup-create');
     else announceChange(call, key, 'xgroup-create');
     reply.ok();
@@ -76,7 +82,7 @@ const setid = command({
     const value = expectStream(call);
     const group = expectGroupOfSubcommand(call, value);
     if (args.count > 7) throw subcommandSyntaxError(call);
-    setPosition(value.stream, group, args.is(4, '$') ? value.stream.lastId : boundAt(args, 4), entriesRead);
+    setPosition(call, value.stream, group, args.is(4, '$') ? value.stream.lastId : boundAt(args, 4), entriesRead);
     announceChange(call, args.at(2), 'xgroup-setid');
     reply.ok();
   },
