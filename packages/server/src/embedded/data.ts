@@ -1,7 +1,17 @@
 /** A server's data as the bytes of an RDB file. */
 import type { Kernel } from '@cinnabar/kernel';
 import { Loading, Snapshots } from '@cinnabar/persistence';
-import { ArrivingBytes } from '@cinnabar/rdb';
+import { ArrivingBytes, type ByteSource } from '@cinnabar/rdb';
+
+/** The settings by which a caller asks for data files. */
+export const DATA_SETTINGS = ['dir', 'dbfilename', 'save', 'appendonly'];
+
+export function sourceOf(snapshot: Uint8Array): ByteSource {
+  const source = new ArrivingBytes();
+  source.push(Buffer.from(snapshot.buffer, snapshot.byteOffset, snapshot.length));
+  source.end();
+  return source;
+}
 
 /** Only between commands. */
 export function saveData(kernel: Kernel): Buffer {
@@ -13,12 +23,9 @@ export function saveData(kernel: Kernel): Buffer {
 /** Clients see the old data until the new is whole. */
 export async function loadData(kernel: Kernel, snapshot: Uint8Array): Promise<void> {
   const loading = kernel.get(Loading);
-  const source = new ArrivingBytes();
-  source.push(Buffer.from(snapshot.buffer, snapshot.byteOffset, snapshot.length));
-  source.end();
   const end = loading.begin({ isServing: true });
   try {
-    await loading.run(loading.snapshot(source, { dropsOverdue: kernel.role === 'master' }));
+    await loading.run(loading.snapshot(sourceOf(snapshot), { dropsOverdue: kernel.role === 'master' }));
   } finally {
     kernel.guard(end);
   }

@@ -1,3 +1,4 @@
+import type { Parameter } from '@cinnabar/config';
 import { afterIo, type Feature, type Job, type Kernel, port } from '@cinnabar/kernel';
 import { withModules } from '@cinnabar/modules';
 import type { Module } from '@cinnabar/modules/api';
@@ -14,6 +15,8 @@ export interface Recipe {
   readonly features: readonly Feature[];
   readonly modules?: readonly Module<unknown>[];
   readonly settings: Settings;
+  /** Values from an earlier run, which replace those of `settings`. */
+  readonly overrides?: ReadonlyMap<Parameter<unknown>, unknown> | undefined;
   readonly clock: MovableClock;
   /** Called before it starts. */
   readonly prepare?: (kernel: Kernel) => void;
@@ -65,8 +68,9 @@ export class Instance implements Endpoint {
     await nextTurn();
   }
 
-  protected async start({ features: own, modules, settings, clock, prepare }: Recipe): Promise<void> {
+  protected async start({ features: own, modules, settings, overrides = new Map(), clock, prepare }: Recipe): Promise<void> {
     const config = readConfig({ settings: { bind: LOOPBACK, ...settings } }, own);
+    for (const [parameter, value] of overrides) await config.set(parameter, value);
     const features = await withModules(own, config, modules);
     const isLogWanted = (settings.loglevel ?? settings.logfile) !== undefined;
     const kernel = assemble(config, { features, clock, ...(isLogWanted && { log: await openLog(config) }) });

@@ -3,14 +3,12 @@ import type { Kernel } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Persistence } from '@cinnabar/persistence';
 import { serverFeatures } from '../features.ts';
-import { loadData, saveData } from './data.ts';
+import { DATA_SETTINGS, loadData, saveData } from './data.ts';
 import { Instance, nextTurn } from './instance.ts';
 import { LocalLink } from './local-link.ts';
 import { MovableClock } from './movable-clock.ts';
 import type { Server, ServerClock, ServerOptions } from './types.ts';
 
-/** The settings by which a caller asks for data files. */
-const DATA_SETTINGS = ['dir', 'dbfilename', 'save', 'appendonly'];
 const RESET_COMMANDS = ['FLUSHALL', 'FUNCTION FLUSH', 'SCRIPT FLUSH', 'SLOWLOG RESET', 'CONFIG RESETSTAT'];
 
 function checkMs(name: string, ms: number): number {

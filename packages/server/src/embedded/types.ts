@@ -55,3 +55,58 @@ export interface Server extends Endpoint, Closeable {
   /** Replaces the keys and functions with those of an RDB file, or rejects and changes nothing. */
   restore(snapshot: Uint8Array): Promise<void>;
 }
+
+export interface TopologyOptions {
+  /** How many replicas each master has. */
+  readonly replicas?: number;
+  /** How long a node may be silent before the others replace it. The default is 1000. */
+  readonly failureTimeoutMs?: number;
+  /** What clients must give to the data servers. Sentinels ask for none. */
+  readonly password?: string;
+  /** For each data server. */
+  readonly config?: Settings;
+}
+
+export interface SentinelOptions extends TopologyOptions {
+  /** The name under which the sentinels know the master. The default is `mymaster`. */
+  readonly name?: string;
+  /** The default is 3. A majority of them is the quorum. */
+  readonly sentinels?: number;
+}
+
+export interface ClusterOptions extends TopologyOptions {
+  /** At least 3, which is the default. */
+  readonly masters?: number;
+}
+
+export interface TopologyNode extends Endpoint {
+  /** What the node itself believes that it is. */
+  readonly role: 'master' | 'replica' | 'sentinel' | 'down';
+}
+
+export interface Topology extends Closeable {
+  /** What a client starts from: the sentinels, or the nodes of the cluster. */
+  readonly addresses: { host: string; port: number }[];
+  /** The data servers, running or not. At the start, the masters come first. */
+  readonly nodes: readonly TopologyNode[];
+  /** Stops a node at once, as a crash would. */
+  kill(node: TopologyNode): Promise<void>;
+  /** Starts a node again on its port, with the data and settings that it had. One that is running is killed first. */
+  restart(node: TopologyNode): Promise<void>;
+  /** Replaces a master by one of its replicas in good order, waits until all agree, and gives the new master. */
+  failover(master?: TopologyNode): Promise<TopologyNode>;
+  /** Resolves once the running nodes agree on running masters, and their replicas are in step. */
+  settled(): Promise<void>;
+}
+
+export interface SentinelTopology extends Topology {
+  readonly name: string;
+  readonly sentinels: readonly TopologyNode[];
+  /** The master that the sentinels name. */
+  master(): Promise<TopologyNode>;
+}
+
+export interface ClusterTopology extends Topology {
+  /** The master that serves this key. */
+  masterOf(key: string | Uint8Array): Promise<TopologyNode>;
+}
