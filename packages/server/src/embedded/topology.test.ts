@@ -1,0 +1,33 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { startSentinel } from './sentinel.ts';
+
+async function start(starter, options) {
+  const topology = await starter({ password: 'p "é', ...options });
+  onTestFinished(() => topology.close());
+  return topology;
+}
+
+test('under Sentinel, every node can crash and come back with what it knew', async () => {
+  const deployment = await start(startSentinel, { replicas: 1 });
+  const [first, second] = deployment.nodes;
+  await first.call('SET', 'k', 'v');
+  await first.call('WAIT', 1, 0);
+  expect(await deployment.failover()).toBe(second);
+
+  const all = [second, first, ...deployment.sentinels];
+  const ports = all.map(({ port }) => port);
+  for (const node of all.toReversed()) await deployment.kill(node);
+  expect(first.role).toBe('down');
+  await expect(first.call('PING')).rejects.toThrow('is not running');
+  for (const node of all) await deployment.restart(node);
+  await deployment.settled();
+  expect(await deployment.master()).toBe(second);
+  expect(all.map(({ port }) => port)).toEqual(ports);
+  expect([first.role, await first.call('GET', 'k'), await second.call('GET', 'k')]).toEqual(['replica', 'v', 'v']);
+});
+
+test.each([
+  [{ sentinels: 0 }, 'sentinels must be a whole number, 1 or more'],
+  [{ config: { appendonly: true } }, 'cannot share the setting appendonly'],
+  [{ config: { nosuch: 1 } }, 'nosuch'],
+])('%j is refused', (options, message) => expect(startSentinel(options)).rejects.toThrow(message));
