@@ -1,5 +1,6 @@
 import type { Context } from './connect.ts';
 import { explain } from './failure.ts';
+import { runCluster } from './modes/cluster.ts';
 import { runCommand, runScript } from './modes/command.ts';
 import { findBigKeys, findHotKeys } from './modes/key-reports.ts';
 import { showIntrinsicLatency, showLatency, showLatencySpectrum } from './modes/latency.ts';
@@ -22,6 +23,7 @@ const PASSWORD_WARNING =
 const MODES: Readonly<Record<Mode, (context: Context) => Promise<void> | void>> = {
   help: ({ output }) => output.line(USAGE),
   version: ({ output }) => output.line(VERSION),
+  cluster: runCluster,
   latency: showLatency,
   'latency-history': showLatency,
   'latency-dist': showLatencySpectrum,

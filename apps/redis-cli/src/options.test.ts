@@ -10,6 +10,10 @@ test.each([
   ['-u redis://:pw@h/', { user: undefined, password: 'pw', database: 0 }],
   ['-i 0.5 -r -1 incrby k -1 --raw', { intervalMs: 500, repeat: -1, words: ['incrby', 'k', '-1', '--raw'] }],
   ['--latency-history --latency', { mode: 'latency-history' }],
+  [
+    '--cluster-replicas 1 --cluster create a:1 b:2 -a pw --cluster-yes',
+    { modeArgument: 'create', password: 'pw', words: ['--cluster-replicas', '1', 'a:1', 'b:2', '--cluster-yes'] },
+  ],
   ['-h', { mode: 'help' }],
 ])('%s', (line, want) => expect(parse(line)).toMatchObject(want));
 

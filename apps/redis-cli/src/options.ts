@@ -6,6 +6,7 @@ import { unquote } from './text.ts';
 export type Mode =
   | 'help'
   | 'version'
+  | 'cluster'
   | 'latency'
   | 'latency-history'
   | 'latency-dist'
@@ -171,6 +172,7 @@ const SWITCHES: Readonly<Record<string, Apply>> = {
 };
 
 const VALUED: Readonly<Record<string, Apply>> = {
+  '--cluster': mode,
   '--rdb': mode,
   '--functions-rdb': mode,
   '--eval': mode,
@@ -206,7 +208,11 @@ const VALUED: Readonly<Record<string, Apply>> = {
   ),
 };
 
+/** Options of --cluster may come before it, so these must not have their value taken for a command. */
+const CLUSTER_VALUED = /^--cluster-(replicas|master-id|from(-user|-pass)?|to|slots|timeout|pipeline|threshold|weight)$/;
+
 function checkCombinations(options: Options): void {
+  if (options.mode !== 'cluster' && options.words[0]?.startsWith('--')) fail(`${options.words[0]} requires --cluster.`);
   if (options.socket !== undefined && options.followsRedirects) fail('Options -c and -s are mutually exclusive.');
   if (options.readsLastWord && options.inputTag !== undefined) fail('Options -x and -X are mutually exclusive.');
   if (options.debugMode !== undefined && options.mode !== 'eval') {
@@ -219,12 +225,16 @@ export function parseOptions(args: readonly string[], isTerminal: boolean): Opti
   for (let at = 0; at < args.length; at++) {
     const name = args[at]!;
     const isLast = at === args.length - 1;
-    if (Object.hasOwn(SWITCHES, name)) SWITCHES[name]!(options, '', name);
+    const isOwn = Object.hasOwn(SWITCHES, name) || Object.hasOwn(VALUED, name);
+    if (options.mode === 'cluster' && (!isOwn || name === '--help')) options.words.push(name);
+    else if (CLUSTER_VALUED.test(name) && !isLast) options.words.push(name, args[++at]!);
+    else if (name.startsWith('--cluster-')) options.words.push(name);
+    else if (Object.hasOwn(SWITCHES, name)) SWITCHES[name]!(options, '', name);
     else if (Object.hasOwn(VALUED, name) && !isLast) VALUED[name]!(options, args[++at]!, name);
     else if (name === '-h') chooseMode(options, 'help');
     else if (name.startsWith('-')) fail(`Unrecognized option or bad number of args for: '${name}'`);
     else {
-      options.words = args.slice(at);
+      options.words = options.words.concat(args.slice(at));
       break;
     }
   }

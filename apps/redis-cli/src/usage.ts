@@ -60,4 +60,5 @@ Modes:
   --replica              Show the writes that a replica would receive
   --eval <file> [key ...] [, argument ...]
                          Run a Lua script; --ldb or --ldb-sync-mode debugs it
+  --cluster <command>    Manage a cluster; --cluster help lists the commands
   --help, --version`;

@@ -1,12 +1,12 @@
 /** A server's data as the bytes of an RDB file. */
-import type { Kernel } from '@cinnabar/kernel';
-import { Loading, Snapshots } from '@cinnabar/persistence';
+import type { Feature, Kernel } from '@cinnabar/kernel';
+import { Loading, Persistence, Snapshots } from '@cinnabar/persistence';
 import { ArrivingBytes, type ByteSource } from '@cinnabar/rdb';
 
 /** The settings by which a caller asks for data files. */
 export const DATA_SETTINGS = ['dir', 'dbfilename', 'save', 'appendonly'];
 
-export function sourceOf(snapshot: Uint8Array): ByteSource {
+function sourceOf(snapshot: Uint8Array): ByteSource {
   const source = new ArrivingBytes();
   source.push(Buffer.from(snapshot.buffer, snapshot.byteOffset, snapshot.length));
   source.end();
@@ -29,4 +29,21 @@ export async function loadData(kernel: Kernel, snapshot: Uint8Array): Promise<vo
   } finally {
     kernel.guard(end);
   }
+}
+
+/** Has a server start from these bytes, or empty, instead of a file. It goes before replication, which resumes from them. */
+export function startFrom(snapshot: Uint8Array | undefined): Feature {
+  return {
+    install(kernel) {
+      kernel.get(Persistence).loadsAtStart = false;
+      if (snapshot === undefined) return;
+      const loading = kernel.get(Loading);
+      const end = loading.begin();
+      kernel.lifecycle.starting.add(async () => {
+        const { fields } = await loading.run(loading.snapshot(sourceOf(snapshot), { dropsOverdue: false }));
+        loading.provenance = { fields };
+        end();
+      });
+    },
+  };
 }

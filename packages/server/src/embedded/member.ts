@@ -1,7 +1,7 @@
 import type { Parameter } from '@cinnabar/config';
 import type { Feature, Kernel } from '@cinnabar/kernel';
-import { Persistence } from '@cinnabar/persistence';
-import { saveData, sourceOf } from './data.ts';
+import { persistenceFeature } from '@cinnabar/persistence';
+import { saveData, startFrom } from './data.ts';
 import { Instance } from './instance.ts';
 import { MovableClock } from './movable-clock.ts';
 import type { Settings, TopologyNode } from './types.ts';
@@ -34,14 +34,11 @@ export class Member extends Instance implements TopologyNode {
   }
 
   async open(): Promise<void> {
-    const { features, settings, remains } = this;
+    const { settings, remains } = this;
+    const features = this.features.flatMap((each) => (each === persistenceFeature ? [each, startFrom(remains?.data)] : each));
     const prepare = (kernel: Kernel): void => {
       // However it stops, SHUTDOWN included.
       kernel.lifecycle.stopping.add(() => this.keepRemains(kernel));
-      if (kernel.mode === 'sentinel') return;
-      const persistence = kernel.get(Persistence);
-      persistence.loadsAtStart = remains?.data !== undefined;
-      persistence.firstSnapshot = remains?.data && sourceOf(remains.data);
     };
     await this.start({ features, settings, overrides: remains?.settings, clock: new MovableClock(), prepare });
     this.remains = undefined;
