@@ -77,6 +77,9 @@ importers:
       '@cinnabar/bytes':
         specifier: workspace:*
         version: link:../../packages/bytes
+      '@cinnabar/cluster-trib':
+        specifier: workspace:*
+        version: link:../cluster-trib
       '@cinnabar/kernel':
         specifier: workspace:*
         version: link:../../packages/kernel
@@ -401,6 +404,12 @@ importers:
       '@cinnabar/scripting':
         specifier: workspace:*
         version: link:../scripting
+      '@cinnabar/sentinel':
+        specifier: workspace:*
+        version: link:../sentinel
+      '@cinnabar/topology':
+        specifier: workspace:*
+        version: link:../topology
       pino:
         specifier: '10'
         version: 10.4.0

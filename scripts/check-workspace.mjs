@@ -20,8 +20,8 @@ const LAYERS = [
   'cluster',
   'sentinel',
   'modules',
-  'server',
   'topology',
+  'server',
 ];
 const SCOPE = '@cinnabar/';
 

@@ -42,7 +42,8 @@ test('from CommonJS and with timers mocked, it works and leaves its host as it w
       await server.close();
       await (await startSentinel({ sentinels: 1, replicas: 1 })).close();
       assert.deepEqual(host(), before);
-      assert.deepEqual(process.getActiveResourcesInfo(), []);
+      // The pipes are its standard streams.
+      assert.deepEqual(process.getActiveResourcesInfo().filter((name) => name !== 'PipeWrap'), []);
       process.exitCode = 0;
     })();`,
   ));

@@ -29,5 +29,5 @@ export { LocalDeployment, type LocalOptions, SERVICE } from './local/local-deplo
 export { type Address, addressOf, parseAddress, splitAddress } from './nodes/address.ts';
 export { Connections, type ConnectOptions, NodeError, utf8Word } from './nodes/connections.ts';
 export { downloadSnapshot } from './nodes/download-snapshot.ts';
-export { type Fields, parseInfo } from './nodes/replies.ts';
-export { attempt, type Operation, type Progress, TopologyError } from './operation.ts';
+export { type Fields, parseInfo, parseRecords } from './nodes/replies.ts';
+export { attempt, type Operation, type Progress, TopologyError, waitFor } from './operation.ts';

@@ -1,5 +1,9 @@
 /** What all long operations share: how they report, wait and fail. */
-import { setTimeout as sleep } from 'node:timers/promises';
+import { performance } from 'node:perf_hooks';
+import * as timers from 'node:timers/promises';
+
+// Taken at import, so that a test which embeds a deployment may fake timers.
+const { setTimeout: sleep } = timers;
 
 export type Progress =
   | { readonly type: 'step' | 'warning'; readonly message: string }

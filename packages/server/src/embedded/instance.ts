@@ -68,7 +68,14 @@ export class Instance implements Endpoint {
     await nextTurn();
   }
 
-  protected async start({ features: own, modules, settings, overrides = new Map(), clock, prepare }: Recipe): Promise<void> {
+  protected async start({
+    features: own,
+    modules,
+    settings,
+    overrides = new Map(),
+    clock,
+    prepare,
+  }: Recipe): Promise<void> {
     const config = readConfig({ settings: { bind: LOOPBACK, ...settings } }, own);
     for (const [parameter, value] of overrides) await config.set(parameter, value);
     const features = await withModules(own, config, modules);

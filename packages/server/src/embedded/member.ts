@@ -35,7 +35,9 @@ export class Member extends Instance implements TopologyNode {
 
   async open(): Promise<void> {
     const { settings, remains } = this;
-    const features = this.features.flatMap((each) => (each === persistenceFeature ? [each, startFrom(remains?.data)] : each));
+    const features = this.features.flatMap((each) =>
+      each === persistenceFeature ? [each, startFrom(remains?.data)] : each,
+    );
     const prepare = (kernel: Kernel): void => {
       // However it stops, SHUTDOWN included.
       kernel.lifecycle.stopping.add(() => this.keepRemains(kernel));

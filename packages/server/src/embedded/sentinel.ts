@@ -1,6 +1,6 @@
+import { quote } from '@cinnabar/bytes';
 import { sentinelFeatures } from '@cinnabar/sentinel';
 import { parseRecords, utf8Word } from '@cinnabar/topology';
-import { quote } from '@cinnabar/bytes';
 import { serverFeatures } from '../features.ts';
 import { Member } from './member.ts';
 import { addressesOf, checkCount, EmbeddedTopology } from './topology.ts';
