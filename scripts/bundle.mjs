@@ -1,9 +1,11 @@
 // Builds dist/: one bundle for each executable and for the library.
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'rolldown';
+import { buildDashboardPage } from './dashboard-page.mjs';
 import { v8Plugins } from './v8-plugins.mjs';
 
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
+const page = await buildDashboardPage();
 
 /** The launcher reads a byte a character. Anything else is in a string or a pattern, where an escape means the same. */
 function toAscii(code) {
@@ -17,7 +19,7 @@ function bundle(input, output) {
     platform: 'node',
     transform: { target: 'node20' },
     optimization: { inlineConst: { mode: 'all' } },
-    plugins: v8Plugins,
+    plugins: [...v8Plugins, page.plugin],
     output: { codeSplitting: false, comments: false, ...output },
   });
 }
@@ -25,7 +27,8 @@ function bundle(input, output) {
 async function bundleExecutable([name, file]) {
   const isLaunched = name === 'redis-server';
   const output = isLaunched ? { file: `dist/lib/${name}.cjs` } : { file, banner: '#!/usr/bin/env node' };
-  const built = await bundle(`apps/${name}/src/main.ts`, { format: 'cjs', strict: true, ...output });
+  const app = name.replace('cinnabar-', '');
+  const built = await bundle(`apps/${app}/src/main.ts`, { format: 'cjs', strict: true, ...output });
   if (isLaunched) {
     writeFileSync(output.file, toAscii(built.output[0].code));
     cpSync('scripts/launcher.cjs', file);
@@ -47,6 +50,7 @@ function licenceNotices(builds) {
 
 rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
+  page.built,
   ...Object.entries(bin).map(bundleExecutable),
   bundle('packages/server/src/api.ts', { file: 'dist/index.js', format: 'esm' }),
   bundle('packages/server/src/api.ts', { file: 'dist/index.cjs', format: 'cjs', strict: true }),

@@ -89,16 +89,21 @@ export class Connections {
     return made.ready;
   }
 
+  /** A connection of its own, logged in, which is the caller's to close. */
+  open(address: Address, onPush?: (push: PlainReply) => void): Promise<RespClient> {
+    return this.connect(address, onPush).ready;
+  }
+
   /** Hears the channels that match `pattern` on a connection of its own, which is the caller's to close. */
   async subscribe(
     address: Address,
     pattern: string,
     onMessage: (channel: string, message: string) => void,
   ): Promise<RespClient> {
-    const client = await this.connect(address, (push) => {
+    const client = await this.open(address, (push) => {
       const [kind, , channel, message] = push as string[];
       if (kind === 'pmessage') onMessage(channel!, message!);
-    }).ready;
+    });
     await client.call('PSUBSCRIBE', pattern).catch((error: Error) => this.abandon(address, client, error));
     return client;
   }
