@@ -23,7 +23,7 @@ const nodeColumn: Column<{ node: string }> = { title: 'Node', kind: 'code', valu
 
 function Report<Row>(props: {
   from: Loaded<Gathered<Row>>;
-  columns: readonly (Column<Row> | false)[];
+  columns: readonly (Column<NoInfer<Row>> | false)[];
   sortedBy: string;
   empty: ComponentChildren;
 }) {

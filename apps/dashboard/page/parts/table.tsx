@@ -23,7 +23,7 @@ function contentOf<Row>({ cell, value, format = formatCount }: Column<Row>, row:
 
 export function Table<Row>(props: {
   rows: readonly Row[];
-  columns: readonly (Column<Row> | false)[];
+  columns: readonly (Column<NoInfer<Row>> | false)[];
   sortedBy?: string;
 }) {
   const columns = props.columns.filter((column) => column !== false);
