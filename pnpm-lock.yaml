@@ -173,6 +173,40 @@ importers:
 
   packages/bytes: {}
 
+  packages/cluster:
+    dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../bytes
+      '@cinnabar/config':
+        specifier: workspace:*
+        version: link:../config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../kernel
+      '@cinnabar/keyspace':
+        specifier: workspace:*
+        version: link:../keyspace
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../net
+      '@cinnabar/persistence':
+        specifier: workspace:*
+        version: link:../persistence
+      '@cinnabar/replication':
+        specifier: workspace:*
+        version: link:../replication
+      '@cinnabar/resp':
+        specifier: workspace:*
+        version: link:../resp
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
+    devDependencies:
+      '@cinnabar/simulator':
+        specifier: workspace:*
+        version: link:../simulator
+
   packages/commands:
     dependencies:
       '@cinnabar/bytes':
@@ -407,6 +441,9 @@ importers:
       '@cinnabar/bytes':
         specifier: workspace:*
         version: link:../bytes
+      '@cinnabar/cluster':
+        specifier: workspace:*
+        version: link:../cluster
       '@cinnabar/commands':
         specifier: workspace:*
         version: link:../commands

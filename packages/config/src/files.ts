@@ -34,9 +34,10 @@ export function expandGlob(pattern: string): string[] {
 
 /**
  * Replaces a file so that a crash leaves either the old contents or the new, and the new are on disk on return. It
- * keeps the file's permissions, and writes through a symbolic link. A new file is for its owner alone.
+ * keeps the file's permissions, and writes through a symbolic link. A new file is for its owner alone. Unless
+ * it `isSynced`, all that holds for a crash of the process but not of the machine.
  */
-export function replaceFile(path: string, contents: Uint8Array): void {
+export function replaceFile(path: string, contents: Uint8Array, { isSynced = true } = {}): void {
   const existing = fs.statSync(path, { throwIfNoEntry: false });
   const target = existing ? fs.realpathSync(path) : path;
   const temporary = `${target}.${crypto.randomUUID()}.tmp`;
@@ -44,14 +45,14 @@ export function replaceFile(path: string, contents: Uint8Array): void {
     withOpenFile(temporary, 'wx', (fd) => {
       if (existing) fs.fchmodSync(fd, existing.mode);
       fs.writeFileSync(fd, contents);
-      fs.fsyncSync(fd);
+      if (isSynced) fs.fsyncSync(fd);
     });
     fs.renameSync(temporary, target);
   } finally {
     fs.rmSync(temporary, { force: true });
   }
   // The rename lasts only once its directory is synced, which Windows neither needs nor allows.
-  if (process.platform !== 'win32') withOpenFile(dirname(target), 'r', fs.fsyncSync);
+  if (isSynced && process.platform !== 'win32') withOpenFile(dirname(target), 'r', fs.fsyncSync);
 }
 
 function withOpenFile(path: string, flags: string, use: (fd: number) => void): void {

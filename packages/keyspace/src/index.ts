@@ -5,7 +5,7 @@ export { Eviction, evictionFeature } from './eviction/eviction.ts';
 export { maxmemoryPolicy } from './eviction/parameters.ts';
 export { KEY_EVENT_CLASSES, type KeyEvent, type ModuleEvent } from './key-events.ts';
 export type { KeyTable } from './key-table.ts';
-export { Keyspace, OUT_OF_MEMORY, STARTUP_BYTES } from './keyspace.ts';
+export { databases, Keyspace, OUT_OF_MEMORY, STARTUP_BYTES } from './keyspace.ts';
 export { dataCommandGroup, keyspaceFeature } from './keyspace-feature.ts';
 export { type MemoryFigures, MemoryReport } from './memory/memory-report.ts';
 export { finish, followedBy, type Remainder } from './snapshot/remainder.ts';

@@ -1,4 +1,4 @@
-import { hashOf, type Int64, type Slice, setInt64 } from '@cinnabar/bytes';
+import { hashOf, type Int64, type Slice, setInt64, slotOf } from '@cinnabar/bytes';
 import {
   type Arena,
   DeadlineIndex,
@@ -21,6 +21,7 @@ import {
   valueLengthOf,
 } from './entry.ts';
 import type { Keyspace } from './keyspace.ts';
+import { SlotIndex } from './slot-index.ts';
 import type { TableWalk } from './snapshot/walk.ts';
 
 /**
@@ -30,6 +31,8 @@ import type { TableWalk } from './snapshot/walk.ts';
 export class KeyTable implements DeadlineOwner {
   readonly table: HashTable;
   readonly deadlines: DeadlineIndex;
+  /** Only in a cluster. */
+  readonly slots: SlotIndex | undefined;
   /** The snapshot that is walking this table, and the mark of the entries that it has no need to visit. */
   walk: TableWalk | undefined;
   mark = 0;
@@ -41,6 +44,7 @@ export class KeyTable implements DeadlineOwner {
     this.arena = keyspace.arena;
     this.table = new HashTable(this.arena, ENTRY_PREFIX_BYTES);
     this.deadlines = new DeadlineIndex(this.arena, this);
+    this.slots = keyspace.kernel.mode === 'cluster' ? new SlotIndex(this.arena, this.table) : undefined;
   }
 
   deadlineOf(entry: Pointer): number {
@@ -66,6 +70,7 @@ export class KeyTable implements DeadlineOwner {
     const entry = table.createRecord(key, valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES));
     arena.setWord(entry, 0, this.mark);
     setValueLength(arena.viewOf(entry), entry, valueBytes);
+    this.slots?.add(slotOf(key), hashOf(key));
     if (deadline !== undefined) this.addDeadline(entry, deadline);
     return entry;
   }
@@ -88,6 +93,7 @@ export class KeyTable implements DeadlineOwner {
   /** Frees the entry, but not what its payload points to. */
   remove(key: Slice, entry: Pointer): void {
     this.table.remove(hashOf(key), entry);
+    this.slots?.remove(slotOf(key), hashOf(key));
     this.dropDeadline(entry);
     this.arena.free(entry);
   }

@@ -60,6 +60,7 @@ export class Reclaimer {
       return;
     }
     deadlines.clear();
+    keys.slots?.clear();
     const job = table.destroy((entry) => {
       this.releaseValueOf(entry);
       this.arena.free(entry);

@@ -9,6 +9,10 @@ import { installWriteGates } from './write-gates.ts';
 
 export { epochOfHistory, historyIdOf, parkedEpoch, parkingAddress } from './epochs.ts';
 
+export type { Testimony } from './master/witnesses.ts';
+export { bindSourceAddr, minReplicasToAck, replPingReplicaPeriod } from './parameters.ts';
+export { Replication };
+
 /** It needs persistence, pub/sub and TLS to be installed first. */
 export const replicationFeature: Feature = {
   commands: [...protocolCommands, ...roleCommands, ...waitCommands],

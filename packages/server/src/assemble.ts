@@ -2,13 +2,14 @@ import { Config, type ConfigSources, loadConfig } from '@cinnabar/config';
 import { type Clock, type Feature, Kernel, type Log } from '@cinnabar/kernel';
 import { serverFeatures } from './features.ts';
 import { logfile, loglevel } from './logging/parameters.ts';
-import { ignoredParameters, reportIgnoredSettings } from './parameters/index.ts';
+import { reportIgnoredSettings } from './parameters/index.ts';
+import { inertParameters } from './parameters/inert.ts';
 import { processParameters } from './process/parameters.ts';
 
 /** Throws a ConfigError that says what is wrong, and where. */
 export function readConfig(sources: ConfigSources, features = serverFeatures): Config {
   const declared = features.flatMap((feature) => feature.parameters ?? []);
-  const config = new Config([...declared, loglevel, logfile, ...processParameters, ...ignoredParameters]);
+  const config = new Config([...declared, loglevel, logfile, ...processParameters, ...inertParameters]);
   const defaults = Object.assign({}, ...features.map((feature) => ('defaults' in feature ? feature.defaults : {})));
   loadConfig(config, { ...sources, defaults });
   return config;

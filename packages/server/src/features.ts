@@ -1,3 +1,4 @@
+import { clusterFeature, clusterModeFeature } from '@cinnabar/cluster';
 import { dataFeatures } from '@cinnabar/commands';
 import { Config } from '@cinnabar/config';
 import { type Feature, introspectionFeature, Kernel, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
@@ -13,12 +14,14 @@ export const serverFeatures: readonly Feature[] = [
   tlsFeature,
   introspectionFeature,
   pubSubFeature,
+  clusterModeFeature,
   keyspaceFeature,
   evictionFeature,
   clientEvictionFeature,
   ...dataFeatures,
   persistenceFeature,
   replicationFeature,
+  clusterFeature,
   scriptingFeature(createScratchServer),
   ...moduleFeatures,
 ];

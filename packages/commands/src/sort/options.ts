@@ -1,3 +1,4 @@
+import { slotOf } from '@cinnabar/bytes';
 import { type Arguments, type KeyUse, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import type { DataCall } from '../shared/call.ts';
 import { KeyPattern } from './key-pattern.ts';
@@ -19,11 +20,23 @@ export interface SortOptions {
   targetAt: number | undefined;
 }
 
-/** The keys that a pattern reads are not among the arguments, where ACL would check them. */
+/** A hash tag with nothing special before its end, which puts all of a pattern's keys in one slot. */
+const FIXED_TAG = /^[^*?[\\{]*\{[^*?[\\}]+\}/;
+
+/** The keys that a pattern reads are not among the arguments, where ACL and a cluster would check them. */
 function patternAt(call: DataCall, index: number, option: 'BY' | 'GET'): KeyPattern {
   const text = call.args.text(index);
   const pattern = new KeyPattern(text);
-  if ((option === 'GET' ? text !== '#' : pattern.hasStar) && !call.kernel.acl.mayReadAllKeys(call)) {
+  if (option === 'GET' ? text === '#' : !pattern.hasStar) return pattern;
+  if (
+    call.kernel.mode === 'cluster' &&
+    !(FIXED_TAG.test(text) && slotOf(call.args.at(index)) === slotOf(call.args.at(1)))
+  ) {
+    throw new ReplyError(
+      `ERR ${option} option of SORT denied in Cluster mode when keys formed by the pattern may be in different slots.`,
+    );
+  }
+  if (!call.kernel.acl.mayReadAllKeys(call)) {
     throw new ReplyError(`ERR ${option} option of SORT denied due to insufficient ACL permissions.`);
   }
   return pattern;

@@ -13,7 +13,7 @@ import { ClientOutput } from './client-output.ts';
 import { ClientState } from './client-state.ts';
 import type { ClientKind } from './output-limits.ts';
 
-const LOOPBACK = /^(::1|(::ffff:)?127\.\d+\.\d+\.\d+)$/;
+export const LOOPBACK = /^(::1|(::ffff:)?127\.\d+\.\d+\.\d+)$/;
 
 /** One session. A feature keeps its own state for a client in a map, and clears it on `clients.released`. */
 export class Client {

@@ -11,7 +11,7 @@ import {
   protoMaxBulkLen,
   timeout,
 } from '../parameters.ts';
-import { Client } from './client.ts';
+import { Client, LOOPBACK } from './client.ts';
 import { ClientState } from './client-state.ts';
 import { clientOutputBufferLimit, type OutputLimits } from './output-limits.ts';
 
@@ -90,12 +90,15 @@ export class Clients {
     this.connected.delete(client.id);
   }
 
-  private refusalOf(client: Client): string | undefined {
+  /** Whether protected mode shuts this address out. */
+  isProtectedFrom(ip: string | undefined): boolean {
     const { config, acl } = this.kernel;
-    if (this.connected.size > config.get(maxclients)) return TOO_MANY_CLIENTS;
-    if (!client.isLocal && config.get(protectedMode) && acl.users.default.profile.acceptsAnyPassword)
-      return PROTECTED_MODE;
-    return undefined;
+    return !LOOPBACK.test(ip ?? '') && config.get(protectedMode) && acl.users.default.profile.acceptsAnyPassword;
+  }
+
+  private refusalOf({ isLocal, connection }: Client): string | undefined {
+    if (this.connected.size > this.kernel.config.get(maxclients)) return TOO_MANY_CLIENTS;
+    return !isLocal && this.isProtectedFrom(connection?.endpoints.remoteIp) ? PROTECTED_MODE : undefined;
   }
 
   private closeOverdue(): void {

@@ -1,6 +1,7 @@
 import { ByteMap, Glob, Slice } from '@cinnabar/bytes';
 import { RespWriter } from '@cinnabar/resp';
 import type { Client } from '../clients/client.ts';
+import { Hook } from '../hook.ts';
 
 /** A channel or a pattern that has subscribers. */
 export class Topic {
@@ -38,6 +39,8 @@ export class Subscriptions {
   /** What the kind's commands and messages start with. */
   readonly prefix: '' | 'p' | 's';
   readonly topics = new Set<Topic>();
+  /** A topic has got its first subscriber, or lost its last. */
+  readonly changed = new Hook<Topic, boolean>();
   private readonly byName = new ByteMap<Topic>();
   private readonly byClient = new Map<Client, Set<Topic>>();
 
@@ -67,12 +70,14 @@ export class Subscriptions {
     if (topic.subscribers.size > 0) return;
     this.topics.delete(topic);
     this.byName.delete(topic.name);
+    this.changed.emit(topic, false);
   }
 
   private open(name: Slice): Topic {
     const topic = new Topic(name);
     this.topics.add(topic);
     this.byName.insert(topic.name, topic);
+    this.changed.emit(topic, true);
     return topic;
   }
 }

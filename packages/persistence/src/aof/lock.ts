@@ -1,5 +1,5 @@
 /**
- * Keeps two servers from one AOF. Node has no file locks, so the lock is a listening socket named after the files: the
+ * Keeps two servers from one AOF or nodes.conf. Node has no file locks, so the lock is a listening socket named after the files: the
  * OS frees it when its process ends, however that happens.
  */
 import { createHash } from 'node:crypto';

@@ -1,6 +1,5 @@
 import { dir, type Parameter } from '@cinnabar/config';
 import type { Kernel } from '@cinnabar/kernel';
-import { ignoredParameters } from '../parameters/index.ts';
 import { inertParameters } from '../parameters/inert.ts';
 import { byName, code, page, table } from './markdown.ts';
 
@@ -29,9 +28,8 @@ function row(parameter: Parameter<unknown>): string[] {
 }
 
 export function configurationPage({ config }: Kernel): string {
-  const working = config.parameters.filter((parameter) => !ignoredParameters.includes(parameter)).sort(byName);
+  const working = config.parameters.filter((parameter) => !inertParameters.includes(parameter)).sort(byName);
   const inert = inertParameters.toSorted(byName).map(({ name, summary }) => [code(name), summary]);
-  const lacking = ignoredParameters.filter((parameter) => !inertParameters.includes(parameter)).sort(byName);
   return page(
     '# Configuration',
     '[running.md](running.md) describes the file and the command line. CONFIG SET changes any setting whose row does not say otherwise.',
@@ -40,8 +38,5 @@ export function configurationPage({ config }: Kernel): string {
     'These are accepted so that existing files load. A value other than the default is reported in the log, or refused if ' +
       'it is not safe to ignore.',
     table(['Setting', 'Why'], inert),
-    ...(lacking.length > 0
-      ? [`These belong to features that this version lacks: ${lacking.map(({ name }) => code(name)).join(', ')}.`]
-      : []),
   );
 }

@@ -16,6 +16,7 @@ const SYSLOG = 'Node cannot write to the syslog socket; log to standard output o
 const OBSOLETE = 'Redis ignores it too.';
 const ARRAYS = 'There is no array type.';
 const IDEMPOTENCE = 'XADD has no IDMP option.';
+const ATOMIC_MIGRATION = 'Slots move with SETSLOT and MIGRATE; there is no CLUSTER MIGRATION.';
 const OOM_SCORE = 'There are no child processes to rank against the server; use choom or OOMScoreAdjust.';
 
 const SYSLOG_FACILITIES = ['user', 'local0', 'local1', 'local2', 'local3', 'local4', 'local5', 'local6', 'local7'];
@@ -31,6 +32,14 @@ function obsolete(name: string): Parameter<string> {
 export const inertParameters: readonly Parameter<unknown>[] = [
   integer({ name: 'stream-idmp-duration', default: 100, min: 1, max: 86400, summary: IDEMPOTENCE }),
   integer({ name: 'stream-idmp-maxsize', default: 100, min: 1, max: 10000, summary: IDEMPOTENCE }),
+  memory({ name: 'cluster-slot-migration-handoff-max-lag-bytes', default: 2 ** 20, summary: ATOMIC_MIGRATION }),
+  integer({ name: 'cluster-slot-migration-write-pause-timeout', default: 10000, summary: ATOMIC_MIGRATION }),
+  integer({
+    name: 'cluster-compatibility-sample-ratio',
+    default: 0,
+    max: 100,
+    summary: 'A standalone server does not count the commands that a cluster would refuse.',
+  }),
   boolean({ name: 'activerehashing', default: true, summary: 'Hash tables grow a page at a time, with no rehash.' }),
   boolean({ name: 'dynamic-hz', default: true, summary: 'The rate of background work does not follow client count.' }),
   integer({ name: 'lookahead', default: 16, min: 1, max: INT32_MAX, summary: 'Commands are parsed in fixed batches.' }),

@@ -174,6 +174,15 @@ export class HashTable {
     }
   }
 
+  /** Visits the records that have this hash. */
+  forEachWithHash(hash: number, visit: (record: Pointer) => void): void {
+    const { arena, mask } = this;
+    const page = this.pageAt(directoryIndex(hash, this.depth));
+    for (let slot = hash & mask; arena.getWord(page, slot * 2 + RECORD) !== NULL; slot = (slot + 1) & mask) {
+      if (arena.getWord(page, slot * 2 + HASH) === hash) visit(arena.getWord(page, slot * 2 + RECORD));
+    }
+  }
+
   /** Announces a coming `find` of a key with this hash. */
   expect(hash: number, lookahead: Lookahead): void {
     lookahead.add(this.pageAt(directoryIndex(hash, this.depth)), this.mask, hash);

@@ -1,0 +1,167 @@
+import { SLOT_COUNT } from '@cinnabar/bytes';
+import type { ClusterNode } from './node.ts';
+import { NO_SLOTS, type SlotRanges } from './slot-ranges.ts';
+
+/** How soon a change must be in nodes.conf. */
+export const enum Urgency {
+  None,
+  /** Other nodes would tell it again. */
+  Soon,
+  /** Before anything is sent or replied, so that it outlives the process. */
+  Written,
+  /** The same, and it must outlive the machine: a vote, or an epoch of this node's own. */
+  Synced,
+}
+
+interface Run {
+  readonly first: number;
+  readonly last: number;
+  readonly owner: ClusterNode;
+}
+
+/** One node's picture of the cluster, which is what nodes.conf holds. It keeps itself consistent, and decides nothing. */
+export class View {
+  readonly myself: ClusterNode;
+  /** Every node, this one included. */
+  readonly nodes: ClusterNode[] = [];
+  readonly owners = new Array<ClusterNode | undefined>(SLOT_COUNT).fill(undefined);
+  /** Slots whose owner has stopped claiming them. Clients are still sent to it, but any claim takes them. */
+  readonly disowned = new Set<number>();
+  readonly migrating = new Map<number, ClusterNode>();
+  readonly importing = new Map<number, ClusterNode>();
+  currentEpoch = 0;
+  lastVoteEpoch = 0;
+  /** Rises with every change. */
+  version = 0;
+  unsaved = Urgency.None;
+  private readonly byId = new Map<string, ClusterNode>();
+  private cachedRuns: Run[] | undefined;
+
+  constructor(myself: ClusterNode) {
+    this.myself = myself;
+    this.add(myself);
+  }
+
+  /** The master whose slots this node holds the keys of. */
+  get myMaster(): ClusterNode {
+    return this.myself.master ?? this.myself;
+  }
+
+  /** Each stretch of slots that has one owner, in order. */
+  get runs(): readonly Run[] {
+    this.cachedRuns ??= this.findRuns();
+    return this.cachedRuns;
+  }
+
+  touch(urgency = Urgency.Soon): void {
+    this.version++;
+    this.unsaved = Math.max(this.unsaved, urgency);
+  }
+
+  find(id: string): ClusterNode | undefined {
+    return this.byId.get(id);
+  }
+
+  add(node: ClusterNode): ClusterNode {
+    this.nodes.push(node);
+    this.byId.set(node.id, node);
+    this.touch();
+    return node;
+  }
+
+  rename(node: ClusterNode, id: string): void {
+    this.byId.delete(node.id);
+    node.id = id;
+    this.byId.set(id, node);
+    this.touch();
+  }
+
+  remove(node: ClusterNode): void {
+    this.releaseSlotsOf(node);
+    this.makeMaster(node);
+    for (const replica of node.replicas) replica.master = undefined;
+    for (const open of [this.migrating, this.importing]) {
+      for (const [slot, peer] of open) if (peer === node) open.delete(slot);
+    }
+    this.nodes.splice(this.nodes.indexOf(node), 1);
+    this.byId.delete(node.id);
+    for (const other of this.nodes) other.reports?.delete(node);
+    this.touch();
+  }
+
+  makeMaster(node: ClusterNode): void {
+    if (!node.isReplica) return;
+    node.wantsReplicas = node.master !== undefined;
+    this.leaveMaster(node);
+    node.isReplica = false;
+    this.touch();
+  }
+
+  makeReplica(node: ClusterNode, master: ClusterNode | undefined): void {
+    if (node.isReplica && node.master === master) return;
+    this.releaseSlotsOf(node);
+    this.leaveMaster(node);
+    node.isReplica = true;
+    node.wantsReplicas = false;
+    node.master = master;
+    this.touch();
+    if (master === undefined) return;
+    master.replicas = [...master.replicas, node];
+    master.wantsReplicas = true;
+    node.shardId = master.shardId;
+  }
+
+  assign(slot: number, owner: ClusterNode | undefined): void {
+    const former = this.owners[slot];
+    if (this.disowned.size > 0) this.disowned.delete(slot);
+    if (former === owner) return;
+    if (former !== undefined) former.slotCount--;
+    if (owner !== undefined && owner.slotCount++ === 0) {
+      owner.wantsReplicas ||= this.nodes.some(({ replicas }) => replicas.length > 0);
+    }
+    this.owners[slot] = owner;
+    this.cachedRuns = undefined;
+    this.touch();
+  }
+
+  /** The owner of a slot, if it still claims it. */
+  claimantOf(slot: number): ClusterNode | undefined {
+    return this.disowned.size > 0 && this.disowned.has(slot) ? undefined : this.owners[slot];
+  }
+
+  releaseSlotsOf(node: ClusterNode, heir?: ClusterNode): void {
+    for (const [first, last] of this.slotsOf(node))
+      for (let slot = first; slot <= last; slot++) this.assign(slot, heir);
+  }
+
+  slotsOf(node: ClusterNode): SlotRanges {
+    if (node.slotCount === 0) return NO_SLOTS;
+    this.cachedRuns ??= this.findRuns();
+    return node.cachedSlots;
+  }
+
+  private leaveMaster(node: ClusterNode): void {
+    const { master } = node;
+    if (master === undefined) return;
+    master.replicas = master.replicas.filter((replica) => replica !== node);
+    // Its last replica was taken away on purpose, since one that fails stays on the list.
+    if (master.replicas.length === 0) master.wantsReplicas = false;
+    node.master = undefined;
+  }
+
+  private findRuns(): Run[] {
+    const { owners } = this;
+    const runs: Run[] = [];
+    const ranges = new Map<ClusterNode, [number, number][]>();
+    for (let first = 0, last = 0; first < SLOT_COUNT; first = ++last) {
+      const owner = owners[first];
+      while (last + 1 < SLOT_COUNT && owners[last + 1] === owner) last++;
+      if (owner === undefined) continue;
+      runs.push({ first, last, owner });
+      if (!ranges.has(owner)) ranges.set(owner, []);
+      ranges.get(owner)!.push([first, last]);
+    }
+    for (const [owner, slots] of ranges) owner.cachedSlots = slots;
+    return runs;
+  }
+}

@@ -1,0 +1,73 @@
+import { Cluster } from 'ioredis';
+import { createCluster } from 'redis';
+import { expect, onTestFinished, test } from 'vitest';
+import { launchCluster, lineOf, moveSlot, untilFollowing, untilUp } from './support/cluster.ts';
+import { eventually } from './support/index.ts';
+
+/** Their tags are in slots 3300, 7365 and 15495: one for each of three masters. */
+const KEYS = ['{b}', '{c}', '{a}'].flatMap((tag) => Array.from({ length: 15 }, (_, i) => `${tag}${i}`));
+
+test('clients lose nothing through a reshard, a manual failover, a kill and an empty restart', async () => {
+  const members = await launchCluster(3, 3);
+  const [first, second, third, firstReplica, secondReplica, thirdReplica] = members;
+  const { host, port } = third.server;
+  const ioredis = new Cluster([{ host, port }], { maxRedirections: 200 }).on('error', () => {});
+  const nodeRedis = await createCluster({ rootNodes: [{ socket: { host, port } }] })
+    .on('error', () => {})
+    .connect();
+  onTestFinished(() => {
+    ioredis.disconnect();
+    nodeRedis.destroy();
+  });
+  let rounds = 0;
+  const increment = async () => {
+    await Promise.all(KEYS.map((key, i) => (i % 2 === 0 ? ioredis : nodeRedis).incr(key)));
+    rounds++;
+  };
+  const underLoad = async (change) => {
+    let isDone = false;
+    const changing = change().finally(() => (isDone = true));
+    while (!isDone) await increment();
+    await changing;
+  };
+  const expectAllWrites = async () => {
+    expect(await Promise.all(KEYS.map((key) => ioredis.get(key)))).toEqual(KEYS.map(() => `${rounds}`));
+  };
+
+  await increment();
+  await underLoad(() => moveSlot(3300, first, second));
+  expect([await first.client.call('DBSIZE'), await second.client.call('DBSIZE')]).toEqual([0, 30]);
+  await underLoad(async () => {
+    await secondReplica.client.call('CLUSTER', 'FAILOVER');
+    await untilFollowing(second, secondReplica);
+  });
+  await expectAllWrites();
+
+  await secondReplica.server.kill();
+  await eventually(async () => (await second.client.info('replication')).role === 'master');
+  await expectAllWrites();
+  await secondReplica.server.start();
+  secondReplica.client = await secondReplica.server.connect();
+  await untilFollowing(secondReplica, second);
+
+  for (const { client } of [first, second, firstReplica, thirdReplica])
+    await client.call('CONFIG', 'SET', 'cluster-node-timeout', 600_000);
+  await third.server.restart();
+  third.client = await third.server.connect();
+  await untilFollowing(third, thirdReplica);
+  await untilUp(members);
+  await expectAllWrites();
+  await eventually(async () => (await nodeRedis.get(KEYS.at(-1))) === `${rounds}`);
+}, 60_000);
+
+test('a master that was frozen and replaced acknowledges no write when it wakes', async () => {
+  const [master, other, , replica] = await launchCluster(3, 1);
+  await master.client.call('SET', '{b}', 'before');
+  await master.client.call('WAIT', 1, 0);
+  master.server.signal('SIGSTOP');
+  const late = master.client.wire('SET', '{b}', 'late').catch(() => '-closed');
+  await eventually(async () => (await lineOf(other, replica))[2] === 'master');
+  master.server.signal('SIGCONT');
+  expect(await late).toMatch(/^-/);
+  expect(await replica.client.call('GET', '{b}')).toBe('before');
+}, 60_000);
