@@ -24,7 +24,7 @@ export function textOf(reply: ParsedReply | undefined): string {
   return reply.bytes.toString('latin1', reply.type === 'verbatim' ? 'txt:'.length : 0);
 }
 
-export function pairsOf(items: readonly ParsedReply[]): [ParsedReply, ParsedReply][] {
+function pairsOf(items: readonly ParsedReply[]): [ParsedReply, ParsedReply][] {
   return Array.from({ length: items.length >> 1 }, (_, i) => [items[2 * i]!, items[2 * i + 1]!]);
 }
 

@@ -9,7 +9,7 @@ import { bytesReply, LocalLink, textReply } from './local-link.ts';
 import type { MovableClock } from './movable-clock.ts';
 import type { Argument, Endpoint, Reply, Settings } from './types.ts';
 
-export const LOOPBACK = '127.0.0.1';
+const LOOPBACK = '127.0.0.1';
 
 export interface Recipe {
   readonly features: readonly Feature[];

@@ -74,6 +74,6 @@ export class MovableClock implements Clock {
 }
 
 /** Real time, whatever a test has done to the timers since this was imported. */
-export function sleep(ms: number): Promise<void> {
+function sleep(ms: number): Promise<void> {
   return new Promise((resolve) => systemClock.schedule(ms, resolve));
 }
