@@ -52,6 +52,7 @@ rmSync('dist', { recursive: true, force: true });
 const builds = await Promise.all([
   page.built,
   ...Object.entries(bin).map(bundleExecutable),
+  bundle('apps/cluster-trib/src/index.ts', { file: 'dist/lib/cluster-commands.js', format: 'esm' }),
   bundle('packages/server/src/api.ts', { file: 'dist/index.js', format: 'esm' }),
   bundle('packages/server/src/api.ts', { file: 'dist/index.cjs', format: 'cjs', strict: true }),
 ]);

@@ -132,6 +132,11 @@ test('the measuring modes report', async () => {
   ]);
 });
 
+test('--cluster runs the commands of cluster-trib', async () => {
+  const { code, stderr } = await cli(`--cluster check 127.0.0.1:${server.port}`);
+  expect([code, stderr]).toEqual([1, expect.stringContaining('is not a cluster node')]);
+});
+
 test('help needs no server', async () => {
   expect((await cli(`-p ${await freePort()} help getdel`)).stdout).toContain('Returns a string and deletes its key.');
 });

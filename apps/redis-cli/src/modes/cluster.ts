@@ -1,10 +1,12 @@
+import type * as ClusterCommands from '@cinnabar/cluster-trib';
 import { type Context, tlsOptions } from '../connect.ts';
 import { toUnicode } from '../text.ts';
 
 export async function runCluster({ options }: Context): Promise<void> {
   const { modeArgument, words, user, password, connectTimeoutMs } = options;
-  // Set up only now, so that other commands do not pay for it.
-  const { runClusterCommand } = await import('@cinnabar/cluster-trib');
+  // A bundle of its own, as it is twice the size of this program and would slow every other command.
+  const bundle = new URL('../lib/cluster-commands.js', import.meta.url).href;
+  const { runClusterCommand } = (await import(bundle)) as typeof ClusterCommands;
   process.exitCode = await runClusterCommand([modeArgument, ...words].map(toUnicode), {
     username: user && toUnicode(user),
     password: password && toUnicode(password),

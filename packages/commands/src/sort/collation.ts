@@ -1,4 +1,3 @@
-import { env } from 'node:process';
 import { ConfigError, parameter } from '@cinnabar/config';
 
 const BYTE_ORDER_LOCALE = /^(C|POSIX)?([.@]|$)/;
@@ -27,6 +26,7 @@ export class Collation {
   /** Undefined for the order of bytes. */
   collatorFor(setting: string): Intl.Collator | undefined {
     if (setting !== this.locale) {
+      const { env } = process;
       const tag = tagOf(setting || env.LC_ALL || env.LC_COLLATE || env.LANG || '');
       this.collator = tag === undefined ? undefined : new Intl.Collator(tag);
       this.locale = setting;
