@@ -1,5 +1,6 @@
 import type { Connections } from '../nodes/connections.ts';
 import { onEach, TopologyError } from '../operation.ts';
+import { straySlots, takeCensus } from './census.ts';
 import { agreesOnSlots, type Cluster, isMaster, type Member, mastersOf, replicasOf } from './cluster.ts';
 import { allSlots, formatRanges, rangesOf, slotsIn } from './slots.ts';
 
@@ -17,20 +18,6 @@ export function claimantsBySlot(cluster: Cluster): Member[][] {
   const claimants = allSlots().map((): Member[] => []);
   for (const master of mastersOf(cluster)) for (const slot of slotsIn(master.slots)) claimants[slot]!.push(master);
   return claimants;
-}
-
-export async function countKeysIn(connections: Connections, node: Member, slots: readonly number[]): Promise<number[]> {
-  return onEach(slots, async (slot) =>
-    Number(await connections.call(node.address, 'CLUSTER', 'COUNTKEYSINSLOT', slot)),
-  );
-}
-
-/** The slots in which a master holds keys that no client can reach, since it neither owns nor imports them. */
-export async function straySlotsOf(connections: Connections, master: Member): Promise<number[]> {
-  const owned = new Set(slotsIn(master.slots));
-  const others = allSlots().filter((slot) => !owned.has(slot) && !master.importing.has(slot));
-  const counts = await countKeysIn(connections, master, others);
-  return others.filter((_, at) => counts[at]! > 0);
 }
 
 export function findProblems(cluster: Cluster): Problem[] {
@@ -56,7 +43,7 @@ export function findProblems(cluster: Cluster): Problem[] {
 /** Slower than `findProblems`: it asks every master about every slot. */
 export async function findStrayKeys(connections: Connections, cluster: Cluster): Promise<Problem[]> {
   const found = await onEach(mastersOf(cluster), async (master): Promise<Problem[]> => {
-    const slots = await straySlotsOf(connections, master);
+    const slots = straySlots(master, await takeCensus(connections, master));
     const message = `${master.address} holds keys of ${describeSlots(slots)}, which it does not own`;
     return slots.length > 0 ? [{ kind: 'multiple-owners', message }] : [];
   });

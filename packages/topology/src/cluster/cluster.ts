@@ -1,6 +1,7 @@
 /** A whole cluster at one moment: what each of its nodes says of itself and of the others. */
 import { type Address, compareAddresses } from '../nodes/address.ts';
 import type { Connections } from '../nodes/connections.ts';
+import { type Fields, parseInfo } from '../nodes/replies.ts';
 import { attempt, type Operation, TopologyError, waitFor } from '../operation.ts';
 import { formatRanges } from './slots.ts';
 import { type ClusterNode, readView, type View } from './view.ts';
@@ -99,4 +100,18 @@ export function waitForAgreement(
     return agreesOnRoles && agreesOnSlots(cluster) && isDone(cluster) && cluster;
   };
   return waitFor('the nodes to agree', read, operation);
+}
+
+export async function readClusterInfo(connections: Connections, address: Address): Promise<Fields> {
+  return parseInfo(String(await connections.call(address, 'CLUSTER', 'INFO')));
+}
+
+/** Redis keeps a master that has just started from serving for two seconds. */
+export async function waitUntilServing(
+  connections: Connections,
+  address: Address,
+  operation: Operation,
+): Promise<void> {
+  const isServing = async () => (await readClusterInfo(connections, address)).cluster_state === 'ok';
+  await waitFor(`${address} to serve`, isServing, operation);
 }

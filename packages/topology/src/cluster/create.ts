@@ -1,8 +1,7 @@
 import type { Address } from '../nodes/address.ts';
 import { type Connections, ignoreRefusal } from '../nodes/connections.ts';
-import { parseInfo } from '../nodes/replies.ts';
 import { type Operation, onEach, step, TopologyError, waitFor } from '../operation.ts';
-import { type Cluster, isMaster, waitForAgreement } from './cluster.ts';
+import { type Cluster, isMaster, waitForAgreement, waitUntilServing } from './cluster.ts';
 import { meet, readNewcomer, replicate } from './newcomer.ts';
 import type { Shard } from './plan-cluster.ts';
 import { slotsIn } from './slots.ts';
@@ -34,16 +33,6 @@ export async function isFormed(
   const read = () => onEach(addressesIn(shards), (address) => readView(connections, address));
   const views = await waitFor('the nodes to start', read, operation);
   return views.every(({ myself }) => views[0]!.nodes.some(({ id }) => id === myself.id));
-}
-
-export async function waitUntilServing(
-  connections: Connections,
-  address: Address,
-  operation: Operation,
-): Promise<void> {
-  const isServing = async () =>
-    parseInfo(String(await connections.call(address, 'CLUSTER', 'INFO'))).cluster_state === 'ok';
-  await waitFor(`${address} to serve`, isServing, operation);
 }
 
 /** Joins empty nodes as planned. It resolves once every node serves; replicas may still be syncing. */

@@ -2,7 +2,16 @@ import type { Address } from '../nodes/address.ts';
 import { type Connections, ignoreRefusal } from '../nodes/connections.ts';
 import { type Operation, onEach, step, TopologyError } from '../operation.ts';
 import { requireSound } from './check.ts';
-import { type Cluster, findMaster, findNode, type Member, mastersOf, replicasOf, waitForAgreement } from './cluster.ts';
+import {
+  type Cluster,
+  findMaster,
+  findNode,
+  type Member,
+  mastersOf,
+  replicasOf,
+  waitForAgreement,
+  waitUntilServing,
+} from './cluster.ts';
 import { meet, readNewcomer, replicate } from './newcomer.ts';
 import { countSlots } from './slots.ts';
 
@@ -49,6 +58,7 @@ export async function addNode(
   step(options, `Adding ${address} as ${isReplica ? `a replica of ${master.address}` : 'a master'}`);
   await onEach(cluster.members, (member) => meet(connections, node, member));
   if (isReplica) await replicate(connections, node, master, options);
+  await waitUntilServing(connections, address, options);
   return waitForAgreement(connections, cluster.entry, options, ({ members }) =>
     members.some(({ id }) => id === node.id),
   );

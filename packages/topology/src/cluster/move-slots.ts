@@ -8,8 +8,7 @@
  */
 import { type Connections, ignoreRefusal } from '../nodes/connections.ts';
 import { attempt, onEach, step } from '../operation.ts';
-import { countKeysIn } from './check.ts';
-import { type Cluster, type Member, mastersOf, waitForAgreement } from './cluster.ts';
+import { type Cluster, type Member, mastersOf, waitForAgreement, waitUntilServing } from './cluster.ts';
 import { drainSlot, type MigrateOptions, withPatience } from './migrate.ts';
 import type { Move } from './plan-moves.ts';
 
@@ -50,7 +49,9 @@ export async function drainSlots(
 }
 
 async function batchesOf(connections: Connections, move: Move): Promise<Move[]> {
-  const keyCounts = await countKeysIn(connections, move.source, move.slots);
+  const keyCounts = await onEach(move.slots, (slot) =>
+    connections.call(move.source.address, 'CLUSTER', 'COUNTKEYSINSLOT', slot),
+  );
   const batches: number[][] = [];
   let keys = Number.POSITIVE_INFINITY;
   for (const [at, slot] of move.slots.entries()) {
@@ -59,7 +60,7 @@ async function batchesOf(connections: Connections, move: Move): Promise<Move[]> 
       keys = 0;
     }
     batches.at(-1)!.push(slot);
-    keys += keyCounts[at]!;
+    keys += Number(keyCounts[at]);
   }
   return batches.map((slots) => ({ ...move, slots }));
 }
@@ -112,6 +113,7 @@ export async function moveSlots(
   moves: readonly Move[],
   options: MigrateOptions = {},
 ): Promise<number> {
+  await onEach(moves, ({ target }) => waitUntilServing(connections, target.address, options));
   const keysMoved = await runMoves(connections, cluster, moves, options);
   await waitForAgreement(connections, cluster.entry, options);
   return keysMoved;

@@ -4,7 +4,8 @@
  */
 import type { Connections } from '../nodes/connections.ts';
 import { onEach, step, TopologyError } from '../operation.ts';
-import { claimantsBySlot, countKeysIn, straySlotsOf } from './check.ts';
+import { straySlots, takeCensus } from './census.ts';
+import { claimantsBySlot } from './check.ts';
 import { type Cluster, type Member, mastersOf, waitForAgreement } from './cluster.ts';
 import { type MigrateOptions, withPatience } from './migrate.ts';
 import { drainSlots, runMoves, setSlots } from './move-slots.ts';
@@ -68,19 +69,17 @@ export async function planRepairs(
   const masters = mastersOf(cluster);
   if (masters.length === 0) throw new TopologyError('No master answers');
   const claimantsOf = claimantsBySlot(cluster);
-  const strays = request.searchMultipleOwners
-    ? await onEach(masters, (master) => straySlotsOf(connections, master))
-    : [];
-  const broken = [...new Set([...findBrokenSlots(masters, claimantsOf), ...strays.flat()])].sort((a, b) => a - b);
-  const keyCounts = new Map(
-    await onEach(masters, async (master) => [master, await countKeysIn(connections, master, broken)] as const),
+  const censuses = new Map(
+    await onEach(masters, async (master) => [master, await takeCensus(connections, master)] as const),
   );
+  const strays = request.searchMultipleOwners ? [...censuses].flatMap((census) => straySlots(...census)) : [];
+  const broken = [...new Set([...findBrokenSlots(masters, claimantsOf), ...strays])].sort((a, b) => a - b);
   const byNeed = masters.toSorted((a, b) => countSlots(a.slots) - countSlots(b.slots));
 
   const repairs = new Map<string, Repair>();
   for (const [at, slot] of broken.entries()) {
     const claimants = claimantsOf[slot]!;
-    const keysOn = (master: Member) => keyCounts.get(master)![at]!;
+    const keysOn = (master: Member) => censuses.get(master)![slot]!;
     // Slots that are nobody's are dealt out in runs.
     const owner =
       chooseOwner(slot, masters, claimants, keysOn) ?? byNeed[Math.floor((at * masters.length) / broken.length)]!;

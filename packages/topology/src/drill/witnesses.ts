@@ -1,12 +1,11 @@
 /** The two ways to follow a failover: sentinels publish each step, and cluster nodes have to be asked. */
 import { Slice, slotOf } from '@cinnabar/bytes';
-import { mastersOf, readCluster, replicasOf } from '../cluster/cluster.ts';
+import { mastersOf, readCluster, readClusterInfo, replicasOf } from '../cluster/cluster.ts';
 import { slotsIn } from '../cluster/slots.ts';
 import { readView } from '../cluster/view.ts';
 import { type LocalDeployment, SERVICE } from '../local/local-deployment.ts';
 import type { NodeProcess } from '../local/node-process.ts';
 import { addressOf } from '../nodes/address.ts';
-import { parseInfo } from '../nodes/replies.ts';
 import { onEach } from '../operation.ts';
 import type { MilestoneName } from './report.ts';
 import { KEY_TAG } from './writer.ts';
@@ -66,7 +65,7 @@ export async function witnessCluster(local: LocalDeployment, observer: Observer)
     });
   }
   const epochAt = async (address: string) =>
-    Number(parseInfo(String(await connections.call(address, 'CLUSTER', 'INFO'))).cluster_current_epoch);
+    Number((await readClusterInfo(connections, address)).cluster_current_epoch);
   const firstEpoch = Math.max(...(await onEach(servers, ({ address }) => epochAt(address))));
   const isNamed = async ({ address }: NodeProcess): Promise<boolean> => {
     const [{ myself }, epoch] = await Promise.all([readView(connections, address), epochAt(address)]);

@@ -2,7 +2,8 @@
 import { existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { createCluster, isFormed, waitUntilServing } from '../cluster/create.ts';
+import { waitUntilServing } from '../cluster/cluster.ts';
+import { createCluster, isFormed } from '../cluster/create.ts';
 import { planCluster } from '../cluster/plan-cluster.ts';
 import type { Deployment } from '../deployment/deployment.ts';
 import { discover } from '../deployment/discover.ts';

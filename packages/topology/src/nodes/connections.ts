@@ -75,6 +75,16 @@ export class Connections {
     return client.call(...words).catch((error: Error) => Promise.reject(new NodeError(address, error)));
   }
 
+  /** Runs the commands within MULTI, and gives their replies. */
+  async transact(address: Address, commands: readonly Word[][]): Promise<PlainReply[]> {
+    const client = await this.client(address);
+    const queued = Promise.all([['MULTI'], ...commands, ['EXEC']].map((words) => client.call(...words)));
+    const replies = (await queued.catch((error: Error) => this.abandon(address, client, error))).at(-1) as PlainReply[];
+    const refusal = replies.find((reply) => reply instanceof ServerError);
+    if (refusal !== undefined) throw new NodeError(address, refusal);
+    return replies;
+  }
+
   async info(address: Address, ...sections: string[]): Promise<Fields> {
     return parseInfo(String(await this.call(address, 'INFO', ...sections)));
   }
