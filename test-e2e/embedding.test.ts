@@ -27,7 +27,7 @@ test('from CommonJS and with timers mocked, it works and leaves its host as it w
   expectQuietSuccess(
     'host.cjs',
     `const assert = require('node:assert/strict');
-    const { startServer, startSentinel } = require('cinnabar');
+    const { startServer, startSentinel, startCluster } = require('cinnabar');
     const host = () => [process.title, process.cwd(), process.eventNames(), require('node:v8').cachedDataVersionTag()];
     require('node:test').mock.timers.enable({ apis: ['setTimeout', 'setInterval', 'setImmediate', 'Date'] });
     (async () => {
@@ -41,6 +41,7 @@ test('from CommonJS and with timers mocked, it works and leaves its host as it w
       assert.equal(await server.call('BLPOP', 'list', 0.01), null);
       await server.close();
       await (await startSentinel({ sentinels: 1, replicas: 1 })).close();
+      await (await startCluster({ replicas: 0 })).close();
       assert.deepEqual(host(), before);
       // The pipes are its standard streams.
       assert.deepEqual(process.getActiveResourcesInfo().filter((name) => name !== 'PipeWrap'), []);

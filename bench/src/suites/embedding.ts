@@ -102,5 +102,13 @@ export default [
     { name: 'left by each of 1,000 starts and closes', unit: 'bytes', target: { limit: 1000 }, rounds: 1 },
     growth('memory.heapUsed + memory.arrayBuffers', 'await cycle(1000)', 1000),
   ),
+  script(
+    { name: 'start a 3 + 3 cluster', unit: 'ms', target: { limit: 500 } },
+    timed(`const { startCluster } = ${LIBRARY}`, 'await startCluster()'),
+  ),
+  script(
+    { name: 'start 3 servers and 3 sentinels', unit: 'ms', target: { limit: 500 } },
+    timed(`const { startSentinel } = ${LIBRARY}`, 'await startSentinel()'),
+  ),
   script({ name: 'a test file', unit: 'ms', target: 1, rivals: ['ioredis-mock', 'js-redis-server'] }, testFile),
 ];

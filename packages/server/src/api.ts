@@ -16,6 +16,7 @@ export type {
   ValueWriter,
 } from '@cinnabar/modules/api';
 export { CommandError, defineModule, defineType, double, OK, status } from '@cinnabar/modules/api';
+export { startCluster } from './embedded/cluster.ts';
 export { startSentinel } from './embedded/sentinel.ts';
 export { startServer } from './embedded/server.ts';
 export type * from './embedded/types.ts';

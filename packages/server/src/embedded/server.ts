@@ -27,10 +27,11 @@ class EmbeddedServer extends Instance implements Server {
   }
 
   async open({ port = 0, password, config = {}, modules }: ServerOptions): Promise<void> {
+    const hasFiles = DATA_SETTINGS.some((name) => config[name]);
     const prepare = (kernel: Kernel): void => {
-      kernel.get(Persistence).loadsAtStart = DATA_SETTINGS.some((name) => config[name]);
+      kernel.get(Persistence).loadsAtStart = hasFiles;
     };
-    const settings = { save: '', port, requirepass: password, ...config };
+    const settings = { save: '', port, requirepass: password, ...(!hasFiles && { 'cluster-config-file': '' }), ...config };
     await this.start({ features: serverFeatures, modules, settings, clock: this.time, prepare });
     const { config: current } = this.kernel;
     for (const each of current.parameters) if (!each.fileOnly) this.firstSettings.set(each, current.get(each));

@@ -1,4 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { startCluster } from './cluster.ts';
 import { startSentinel } from './sentinel.ts';
 
 async function start(starter, options) {
@@ -24,6 +25,25 @@ test('under Sentinel, every node can crash and come back with what it knew', asy
   expect(await deployment.master()).toBe(second);
   expect(all.map(({ port }) => port)).toEqual(ports);
   expect([first.role, await first.call('GET', 'k'), await second.call('GET', 'k')]).toEqual(['replica', 'v', 'v']);
+});
+
+test('a cluster replaces a killed master, which comes back as its replica', async () => {
+  const cluster = await start(startCluster, { failureTimeoutMs: 500 });
+  const old = await cluster.masterOf('k');
+  const id = await old.call('CLUSTER', 'MYID');
+  await old.call('SET', 'k', 'v');
+  await old.call('WAIT', 1, 0);
+  await cluster.kill(old);
+  await cluster.settled();
+  const successor = await cluster.masterOf('k');
+  expect(await successor.call('GET', 'k')).toBe('v');
+
+  await cluster.restart(old);
+  await cluster.settled();
+  expect([old.role, await old.call('CLUSTER', 'MYID')]).toEqual(['replica', id]);
+  await cluster.restart(old);
+  expect(await cluster.failover(successor)).toBe(old);
+  expect(await old.call('GET', 'k')).toBe('v');
 });
 
 test.each([

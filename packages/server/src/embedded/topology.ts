@@ -24,13 +24,15 @@ export abstract class EmbeddedTopology implements Topology {
   protected readonly connections: Connections;
   protected readonly failureTimeoutMs: number;
   private readonly serverSettings: Settings;
+  private readonly modules: TopologyOptions['modules'];
   private readonly closing = new AbortController();
 
-  constructor({ password, config, failureTimeoutMs = DEFAULT_FAILURE_TIMEOUT_MS }: TopologyOptions) {
+  constructor({ password, config, modules, failureTimeoutMs = DEFAULT_FAILURE_TIMEOUT_MS }: TopologyOptions) {
     const filed = [...DATA_SETTINGS, 'port'].find((name) => config?.[name]);
     if (filed !== undefined) throw new TypeError(`The nodes of a topology cannot share the setting ${filed}`);
     this.failureTimeoutMs = checkCount('failureTimeoutMs', failureTimeoutMs, 1);
     this.serverSettings = { save: '', port: 0, requirepass: password, masterauth: password, ...config };
+    this.modules = modules;
     this.connections = new Connections({ password });
   }
 
@@ -95,7 +97,7 @@ export abstract class EmbeddedTopology implements Topology {
   }
 
   protected async startServer(settings: Settings): Promise<Member> {
-    const node = new Member(serverFeatures, { ...settings, ...this.serverSettings });
+    const node = new Member(serverFeatures, { ...settings, ...this.serverSettings }, this.modules);
     this.nodes.push(node);
     return this.startMember(node);
   }

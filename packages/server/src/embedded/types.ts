@@ -65,6 +65,7 @@ export interface TopologyOptions {
   readonly password?: string;
   /** For each data server. */
   readonly config?: Settings;
+  readonly modules?: ServerOptions['modules'];
 }
 
 export interface SentinelOptions extends TopologyOptions {
