@@ -11,6 +11,7 @@ import { Machine } from './protocol/machine.ts';
 import { randomNodeId } from './protocol/membership.ts';
 import type { Message } from './protocol/message.ts';
 import { ClusterNode, type Link, NO_ADDRESS } from './protocol/node.ts';
+import { formatNodesFile, parseNodesFile } from './protocol/nodes-file.ts';
 import { Urgency, View } from './protocol/view.ts';
 import { busPortOf, readSettings, SETTINGS_SOURCES } from './settings.ts';
 import { Store } from './store.ts';
@@ -29,12 +30,13 @@ export class Cluster {
   readonly stepped = new Hook();
   private readonly kernel: Kernel;
   private readonly store: Store | undefined;
-  private busPort: number;
+  busPort: number;
   private hasStarted = false;
   private timer: { readonly dueMs: number; readonly cancel: () => void } | undefined;
   private isSaveScheduled = false;
 
-  constructor(kernel: Kernel) {
+  /** `nodesText` stands in for the file, for a node that has none. */
+  constructor(kernel: Kernel, nodesText?: string) {
     const { config, lifecycle, nowMs } = kernel;
     const replication = kernel.get(Replication);
     if (replication.master !== undefined) throw new ConfigError('replicaof directive not allowed in cluster mode');
@@ -49,7 +51,9 @@ export class Cluster {
     this.store = config.get(configFile) === '' ? undefined : new Store(config.resolvePath(config.get(configFile)));
     // Ids must differ between processes, whatever seed Math.random has.
     const random = (): number => randomInt(RANDOM_RANGE) / RANDOM_RANGE;
-    this.view = this.store?.load(this.bus.isTls, nowMs) ?? createView(random);
+    const { isTls } = this.bus;
+    const saved = nodesText ? parseNodesFile(nodesText.split('\n'), isTls, nowMs) : this.store?.load(isTls, nowMs);
+    this.view = saved ?? createView(random);
     this.data = new DataSide(kernel);
     const settings = readSettings(config, this.busPort);
     this.machine = new Machine({ view: this.view, settings, replication: this.data, random, nowMs });
@@ -80,6 +84,11 @@ export class Cluster {
   private get nowMs(): number {
     const { dispatcher, clock, nowMs } = this.kernel;
     return dispatcher.suspension === undefined ? nowMs : clock.now();
+  }
+
+  /** What the file would hold now. */
+  get nodesText(): string {
+    return formatNodesFile(this.view);
   }
 
   /** Takes the file and the port, which is better found impossible before the data has been loaded. */

@@ -12,6 +12,8 @@ import { clusterEnabled, clusterParameters } from './parameters.ts';
 import { Router } from './router.ts';
 import { installWitnesses } from './witnesses.ts';
 
+export { Cluster };
+
 /** It comes before the keyspace, which is made differently in a cluster, and before the data is loaded. */
 export const clusterModeFeature: Feature = {
   parameters: clusterParameters,
@@ -23,22 +25,27 @@ export const clusterModeFeature: Feature = {
   },
 };
 
+/** With `nodesText`, an embedded node that has no file starts from what it knew before. */
+export function clusterFeatureFrom(nodesText: string | undefined): Feature {
+  return {
+    commands: [
+      ...connectionCommands,
+      ...reportCommands,
+      ...nodeCommands,
+      ...slotCommands,
+      ...keyCommands,
+      ...debugCommands,
+    ],
+    install(kernel) {
+      const cluster = kernel.mode === 'cluster' ? kernel.provide(new Cluster(kernel, nodesText)) : undefined;
+      kernel.info.add('Clients', () => ({ cluster_connections: cluster?.bus.linkCount ?? 0 }));
+      kernel.info.add('Memory', () => ({ mem_cluster_links: cluster?.bus.bufferBytes ?? 0 }));
+      if (cluster === undefined) return;
+      kernel.provide(new Departures(kernel, cluster, kernel.provide(new Router(kernel, cluster))));
+      installWitnesses(kernel, cluster);
+    },
+  };
+}
+
 /** It comes after replication. */
-export const clusterFeature: Feature = {
-  commands: [
-    ...connectionCommands,
-    ...reportCommands,
-    ...nodeCommands,
-    ...slotCommands,
-    ...keyCommands,
-    ...debugCommands,
-  ],
-  install(kernel) {
-    const cluster = kernel.mode === 'cluster' ? kernel.provide(new Cluster(kernel)) : undefined;
-    kernel.info.add('Clients', () => ({ cluster_connections: cluster?.bus.linkCount ?? 0 }));
-    kernel.info.add('Memory', () => ({ mem_cluster_links: cluster?.bus.bufferBytes ?? 0 }));
-    if (cluster === undefined) return;
-    kernel.provide(new Departures(kernel, cluster, kernel.provide(new Router(kernel, cluster))));
-    installWitnesses(kernel, cluster);
-  },
-};
+export const clusterFeature = clusterFeatureFrom(undefined);

@@ -22,6 +22,7 @@ export { FEWEST_MASTERS, planCluster, type Shard, shareHost } from './cluster/pl
 export { type Move, planRebalance, planReshard } from './cluster/plan-moves.ts';
 export { applyRepairs, planRepairs, type Repair } from './cluster/repair.ts';
 export { countSlots, formatRanges, rangesOf, type SlotRange } from './cluster/slots.ts';
+export { readView } from './cluster/view.ts';
 export { answers, type Deployment, type Health, type NodeStatus, type Role } from './deployment/deployment.ts';
 export { discover } from './deployment/discover.ts';
 export { failOver } from './deployment/fail-over.ts';

@@ -31,7 +31,13 @@ class EmbeddedServer extends Instance implements Server {
     const prepare = (kernel: Kernel): void => {
       kernel.get(Persistence).loadsAtStart = hasFiles;
     };
-    const settings = { save: '', port, requirepass: password, ...(!hasFiles && { 'cluster-config-file': '' }), ...config };
+    const settings = {
+      save: '',
+      port,
+      requirepass: password,
+      ...(!hasFiles && { 'cluster-config-file': '' }),
+      ...config,
+    };
     await this.start({ features: serverFeatures, modules, settings, clock: this.time, prepare });
     const { config: current } = this.kernel;
     for (const each of current.parameters) if (!each.fileOnly) this.firstSettings.set(each, current.get(each));
