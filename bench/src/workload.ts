@@ -111,7 +111,7 @@ type Memory = Common & {
   fill(server: BenchServer, count: number): Promise<unknown>;
 };
 
-/** The growth of resident memory for each key or element stored. */
+/** The growth of resident memory for each key or element stored, on a server that has already stored some. */
 export function memory({ count, fill, ...common }: Memory): Workload {
   return measure({
     ...common,
@@ -119,6 +119,10 @@ export function memory({ count, fill, ...common }: Memory): Workload {
     better: 'lower',
     rounds: 1,
     async run(server) {
+      // V8's compiled code and young heap take about 11 MB once, whatever is stored. Another database pays for that.
+      await server.client.call('SELECT', 1);
+      await fill(server, Math.min(count / 4, 250_000));
+      await server.client.call('SELECT', 0);
       const before = await server.restingBytes(100);
       await fill(server, count);
       return ((await server.restingBytes()) - before) / count;

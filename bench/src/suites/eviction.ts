@@ -74,8 +74,6 @@ export default [
     async run(server) {
       const limit = DRIFT_LIMIT_MEBIBYTES * MEBIBYTE;
       const idle = await server.restingBytes();
-      let peak = 0;
-      const watcher = setInterval(() => (peak = Math.max(peak, server.process.memoryBytes())), 20);
       for (const size of [100, 700, 5000, 40_000, 300, 2000]) {
         const command = ['SET', 'key:__rand_int__', 'v'.repeat(size)];
         await server.load(
@@ -83,8 +81,7 @@ export default [
           Math.round((1.2 * limit) / (size + 40)),
         );
       }
-      clearInterval(watcher);
-      return (peak - idle) / limit;
+      return (server.process.memoryBytes('VmHWM') - idle) / limit;
     },
   }),
 ];

@@ -12,6 +12,8 @@ export class Block {
   readonly bytes: Buffer;
   readonly view: DataView;
   readonly capacity: number;
+  /** It has stayed in its pool since that was last trimmed. */
+  isIdle = false;
 
   constructor(capacity: number) {
     this.bytes = Buffer.allocUnsafeSlow(capacity);
@@ -34,6 +36,7 @@ export class BlockPool {
     const block = this.spares[shift - SMALLEST_SHIFT]!.pop();
     if (block === undefined) return new Block(1 << shift);
     this.spareBytes -= block.capacity;
+    block.isIdle = false;
     return block;
   }
 
@@ -44,10 +47,14 @@ export class BlockPool {
     this.spareBytes += capacity;
   }
 
-  /** Lets go of the spare blocks. */
-  clear(): void {
-    for (const blocks of this.spares) blocks.length = 0;
-    this.spareBytes = 0;
+  /** Lets go of the blocks that nobody has needed since the last call. */
+  trim(): void {
+    for (const blocks of this.spares) {
+      const firstUsed = blocks.findIndex((block) => !block.isIdle);
+      for (const { capacity } of blocks.splice(0, firstUsed === -1 ? blocks.length : firstUsed))
+        this.spareBytes -= capacity;
+      for (const block of blocks) block.isIdle = true;
+    }
   }
 }
 

@@ -95,6 +95,7 @@ export class Kernel {
     for (const [from, to] of config.get(renameCommand)) this.commands.rename(from, to);
     this.clients = new Clients(this);
     this.acl = new Acl(this);
+    this.everySecond.add(() => this.pool.trim());
     this.lifecycle.starting.add(() => this.scheduleTick());
     this.lifecycle.stopping.add(() => this.cancelTimers());
     for (const feature of features) feature.install?.(this);

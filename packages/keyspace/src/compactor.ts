@@ -10,14 +10,16 @@ import type { ValueRef } from './value.ts';
 const LEAST_WASTED_BYTES = 8 * 2 ** 20;
 const LEAST_WASTED_SHARE = 0.1;
 /** Under `maxmemory`: the share of it in half-empty spans at which a round starts, and at which commands must help. */
-const STARTING_SHARE = 0.04;
-const URGENT_SHARE = 0.06;
+const STARTING_SHARE = 0.03;
+const URGENT_SHARE = 0.04;
 const URGENT_SLICE_MS = 0.25;
 
 /** Gives memory back to the OS: moves data out of sparse spans and segments, and lets go of the empty ones. */
 export class Compactor {
   /** Segments have become garbage. Only a full collection frees them, which is for the owner of the process to force. */
   readonly released = new Hook();
+  /** `maxmemory`, or 0. */
+  limitBytes = 0;
   private readonly keyspace: Keyspace;
   private readonly arena: Arena;
   /** What the last round could not reclaim. */
@@ -33,6 +35,10 @@ export class Compactor {
 
   private get wastedBytes(): number {
     return this.arena.residentBytes - this.arena.usedBytes;
+  }
+
+  private get worthwhileBytes(): number {
+    return Math.max(LEAST_WASTED_BYTES, this.arena.usedBytes * LEAST_WASTED_SHARE);
   }
 
   get isRunning(): boolean {
@@ -52,9 +58,10 @@ export class Compactor {
    * Called before each command while memory is limited. When values change their size, eviction frees scattered cells
    * that the new ones cannot use, as fast as clients write; only making those clients wait bounds the waste.
    */
-  keepUp(limitBytes: number): void {
+  keepUp(): void {
+    const { limitBytes } = this;
     const { spanBytes, usedBytes } = this.arena;
-    if (spanBytes < limitBytes * (1 + STARTING_SHARE)) return;
+    if (spanBytes < limitBytes * (1 - STARTING_SHARE)) return;
     this.stubbornSpanBytes = Math.min(this.stubbornSpanBytes, spanBytes - usedBytes);
     const reclaimable = spanBytes - usedBytes - this.stubbornSpanBytes;
     if (reclaimable < Math.max(LEAST_WASTED_BYTES / 4, limitBytes * STARTING_SHARE)) return;
@@ -76,22 +83,32 @@ export class Compactor {
     this.trim();
     const { wastedBytes } = this;
     this.stubbornBytes = Math.min(this.stubbornBytes, wastedBytes);
-    const worthwhile = Math.max(LEAST_WASTED_BYTES, this.arena.usedBytes * LEAST_WASTED_SHARE);
-    if (wastedBytes - this.stubbornBytes > worthwhile) void this.start();
+    if (wastedBytes - this.stubbornBytes > this.worthwhileBytes) void this.start();
   }
 
-  /** The first pass fills spans, which frees pages; the second empties the segments that this leaves sparse. */
   private *round(): Job {
-    for (let pass = 0; pass < 2; pass++) {
-      const evacuation = new Evacuation(this.arena);
-      if (evacuation.isEmpty) break;
-      for (const db of this.keyspace.databases) yield* this.compactKeys(db.keys, () => db.keys);
-      evacuation.finish();
-      this.trim();
-    }
+    const { arena } = this;
+    const spans = new Evacuation(arena, 'spans');
+    // Counted from now, since waste that arises during the pass is not stubborn.
+    const unreclaimableBytes = arena.spanBytes - arena.usedBytes - spans.remainingBytes;
+    yield* this.evacuate(spans);
+    this.stubbornSpanBytes = unreclaimableBytes + spans.remainingBytes;
+    this.trim();
+    // Moving whole spans may touch fresh pages, so it is only for a server that has shrunk.
+    const willRefill =
+      this.limitBytes > 0 && arena.usedBytes > this.limitBytes / 2 && arena.residentBytes < this.limitBytes * 1.15;
+    if (!willRefill && arena.residentBytes - arena.spanBytes > this.worthwhileBytes)
+      yield* this.evacuate(new Evacuation(arena, 'segments'));
+    this.trim();
     this.stubbornBytes = this.wastedBytes;
-    this.stubbornSpanBytes = this.arena.spanBytes - this.arena.usedBytes;
     this.running = undefined;
+  }
+
+  private *evacuate(evacuation: Evacuation): Generator<void> {
+    if (evacuation.remainingBytes > 0) {
+      for (const db of this.keyspace.databases) yield* this.compactKeys(db.keys, () => db.keys);
+    }
+    evacuation.finish();
   }
 
   /** Stops if the table is flushed or swapped meanwhile, which `current` tells. */

@@ -93,7 +93,9 @@ class KeyWaiters {
     const { db, key } = queue;
     queue.isReady = false;
     for (const [waiter, { type, needsKey }] of queue.waiters) {
-      const entry = db.peek(key);
+      // An overdue key counts as missing, and is left for a command to remove.
+      const found = db.keys.table.find(key);
+      const entry = db.isOverdue(found) ? NULL : found;
       if (entry === NULL && queue.needingKey === 0) return;
       if (needsKey || (entry !== NULL && db.holds(entry, type))) waiter.retry();
     }

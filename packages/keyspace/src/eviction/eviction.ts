@@ -1,6 +1,7 @@
 import { type Call, type Feature, GatePlace, type Job, type Kernel, stopwatchMs, type Verdict } from '@cinnabar/kernel';
 import { Keyspace, OUT_OF_MEMORY } from '../keyspace.ts';
 import { Candidates } from './candidates.ts';
+import { Headroom } from './headroom.ts';
 import {
   evictionTenacity,
   maxmemory,
@@ -24,6 +25,7 @@ export class Eviction {
   isOutOfMemory = false;
   private readonly kernel: Kernel;
   private readonly keyspace: Keyspace;
+  private readonly headroom: Headroom;
   private limitBytes = 0;
   private timeLimitMs = 0;
   private candidates: Candidates | undefined;
@@ -33,6 +35,8 @@ export class Eviction {
     const { config, gates } = kernel;
     this.kernel = kernel;
     this.keyspace = kernel.get(Keyspace);
+    this.headroom = new Headroom(this.keyspace.arena);
+    kernel.everySecond.add(() => this.headroom.relax());
     gates.install(GatePlace.Eviction, { before: (call) => this.admit(call) });
     config.watchAll([maxmemory, maxmemoryPolicy, maxmemorySamples, evictionTenacity], () => {
       const policy = config.get(maxmemoryPolicy);
@@ -41,6 +45,8 @@ export class Eviction {
       this.candidates =
         policy === 'noeviction' ? undefined : new Candidates(this.keyspace, policy, config.get(maxmemorySamples));
       this.isOutOfMemory = false;
+      this.headroom.reset();
+      this.keyspace.compactor.limitBytes = this.limitBytes;
       gates.set(GatePlace.Eviction, this.limitBytes > 0);
       if (this.isOverLimit) this.catchUpLater();
     });
@@ -48,7 +54,7 @@ export class Eviction {
 
   private get isOverLimit(): boolean {
     const { kernel, limitBytes } = this;
-    if (limitBytes === 0 || this.keyspace.usedBytes <= limitBytes) return false;
+    if (limitBytes === 0 || this.keyspace.usedBytes <= limitBytes - this.headroom.bytes) return false;
     return kernel.role === 'master' || !kernel.config.get(replicaIgnoreMaxmemory);
   }
 
@@ -61,8 +67,9 @@ export class Eviction {
     if (call.parent !== undefined || kernel.dispatcher.suspension !== undefined) return undefined;
     if (call.client.isReplaying && kernel.role === 'master') return undefined;
     // A pause keeps keys from being evicted, which is no reason to refuse a write that it is about to hold back.
-    this.isOutOfMemory = this.isOverLimit && this.keyspace.expiry.holds === 0 && !this.makeRoomFor(call);
-    this.keyspace.compactor.keepUp(this.limitBytes);
+    const isStuck = this.isOverLimit && this.keyspace.expiry.holds === 0 && !this.makeRoomFor(call);
+    this.isOutOfMemory = isStuck && this.keyspace.usedBytes > this.limitBytes;
+    this.keyspace.compactor.keepUp();
     if (!this.isOutOfMemory || call.client.isReplaying) return undefined;
     // A queued command takes memory, whatever it is.
     const isQueued = call.client.transaction !== undefined && !call.command.has('never_queued');
@@ -96,9 +103,10 @@ export class Eviction {
     const { keyspace, kernel } = this;
     // What is deleted but not yet freed still counts. Evicting more on its account would lose keys for nothing.
     if (keyspace.reclaimer.hurry()) return true;
-    if (keyspace.expiry.holds > 0) return false;
+    if (keyspace.expiry.holds > 0 || this.candidates === undefined) return false;
+    this.headroom.update(this.limitBytes);
     for (let evicted = 0; evicted < KEYS_A_STEP; evicted++) {
-      const victim = this.candidates?.take();
+      const victim = this.candidates.take();
       if (victim === undefined) return evicted > 0;
       const { db, entry, hash } = victim;
       const key = keyspace.copyKeyOf(entry);

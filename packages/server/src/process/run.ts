@@ -9,7 +9,7 @@ import { logfile, loglevel } from '../logging/parameters.ts';
 import { openLog } from '../logging/pino-log.ts';
 import { collectReleasedMemory } from './collector.ts';
 import { isDaemon, reportToParent, startDaemon } from './daemon.ts';
-import { raiseInliningBudget } from './optimiser.ts';
+import { tuneV8 } from './optimiser.ts';
 import { daemonize } from './parameters.ts';
 import { keepPidFile } from './pid-file.ts';
 import { handleSignals } from './signals.ts';
@@ -56,7 +56,7 @@ async function serve(config: Config, log: Log, features: readonly Feature[]): Pr
   if (features.includes(keyspaceFeature)) collectReleasedMemory(kernel.get(Keyspace));
   await lifecycle.start();
   // Late, since a changed flag makes V8 reject the cached code of the built-in modules that load after it.
-  raiseInliningBudget();
+  tuneV8();
   if (isDaemon()) await reportToParent({});
   const fault = await lifecycle.stopped;
   if (fault !== undefined) throw fault;

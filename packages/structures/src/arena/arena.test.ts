@@ -14,10 +14,12 @@ function allocateFilled(arena, size, byte) {
 const isIntact = (arena, block) => contents(arena, block).equals(Buffer.alloc(block.size, block.byte));
 
 function compact(arena, blocks) {
-  const evacuation = new Evacuation(arena);
-  for (const block of blocks) block.pointer = arena.relocate(block.pointer);
-  evacuation.finish();
-  arena.trim();
+  for (const goal of ['spans', 'segments']) {
+    const evacuation = new Evacuation(arena, goal);
+    for (const block of blocks) block.pointer = arena.relocate(block.pointer);
+    evacuation.finish();
+    arena.trim();
+  }
 }
 
 test('allocations keep their bytes through any mix of operations, and all memory comes back', () => {
@@ -71,8 +73,6 @@ test('compaction gives back the segments that scattered survivors held', () => {
   const blocks = Array.from({ length: 25_000 }, (_, i) => allocateFilled(arena, 4000, i & 255));
   const survivors = blocks.filter((_, i) => i % 20 === 0);
   for (const [i, block] of blocks.entries()) if (i % 20 !== 0) arena.free(block.pointer);
-  // The first round gathers cells into full spans, the second those spans into one segment.
-  compact(arena, survivors);
   compact(arena, survivors);
   expect(arena.residentBytes).toBeLessThan(arena.usedBytes * 1.2);
   expect(survivors.every((block) => isIntact(arena, block))).toBe(true);

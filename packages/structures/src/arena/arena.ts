@@ -27,6 +27,7 @@ import { classIndexOf, LARGEST_CELL, SizeClass, Span } from './span.ts';
 const OVERRUN_BYTES = 256;
 /** V8 answers each full segment with a collection, which a test that starts many small servers should not pay for. */
 const FIRST_SEGMENT_BYTES = 2 ** 21;
+const MOST_WASTE_IN_A_HOLE = 0.2;
 /** Stands in for segment 0, which holds NULL, and for dropped segments. */
 const NO_SEGMENT = new ArrayBuffer(OVERRUN_BYTES);
 
@@ -80,7 +81,7 @@ export class Arena {
     if (bytes > LARGEST_CELL) return this.allocateLarge(bytes);
     const sizeClass = this.sizeClasses[classIndexOf(bytes)]!;
     const { open, cellBytes } = sizeClass;
-    if (open.length === 0) this.addSpan(sizeClass.spanPages, cellBytes, sizeClass).open();
+    if (open.length === 0) this.addSpan(this.spanPagesFor(sizeClass), cellBytes, sizeClass).open();
     const span = open[open.length - 1]!;
     let cell = span.freedCell;
     if (cell === NULL) cell = (span.start + span.usedCells * (cellBytes >> 3)) | 0;
@@ -189,12 +190,28 @@ export class Arena {
     return span;
   }
 
-  /** Prefers low segments, so that high ones tend to empty. */
-  private findPages(pages: number): Pointer {
-    for (const segment of this.segments) {
-      const page = segment === undefined ? NO_ROOM : segment.findRun(pages);
-      if (page !== NO_ROOM) return segment!.pointerTo(page);
+  /** A shorter span wastes a little at its end, but filling a hole with it is better than touching fresh memory. */
+  private spanPagesFor({ spanPages, cellBytes }: SizeClass): number {
+    for (let pages = spanPages; pages * PAGE_BYTES >= cellBytes; pages--) {
+      const isTight = (pages * PAGE_BYTES) % cellBytes <= pages * PAGE_BYTES * MOST_WASTE_IN_A_HOLE;
+      if (isTight && this.findRun(pages, true) !== NULL) return pages;
     }
+    return spanPages;
+  }
+
+  /** Prefers low segments, so that high ones tend to empty. */
+  private findRun(pages: number, isTouched: boolean): Pointer {
+    for (const segment of this.segments) {
+      if (segment === undefined) continue;
+      const page = segment.findRun(pages);
+      if (page !== NO_ROOM && (!isTouched || page + pages <= segment.touchedPages)) return segment.pointerTo(page);
+    }
+    return NULL;
+  }
+
+  private findPages(pages: number): Pointer {
+    const run = this.findRun(pages, true) || this.findRun(pages, false);
+    if (run !== NULL) return run;
     const startsSmall = this.segmentCount === 0 && pages * PAGE_BYTES <= FIRST_SEGMENT_BYTES;
     return this.addSegment(startsSmall ? FIRST_SEGMENT_BYTES : SEGMENT_BYTES).pointerTo(0);
   }

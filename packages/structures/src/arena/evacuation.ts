@@ -7,7 +7,7 @@ import type { Arena } from './arena.ts';
 import type { Segment } from './segment.ts';
 import type { SizeClass, Span } from './span.ts';
 
-/** Emptying anything fuller moves too much for what it frees. */
+/** Emptying a fuller segment moves too much for what it frees. */
 const FULLEST_WORTH_EMPTYING = 0.9;
 /** Free pages are scattered, so only part of them can be counted on to take runs from elsewhere. */
 const USABLE_SHARE_OF_FREE_PAGES = 0.9;
@@ -16,13 +16,15 @@ export class Evacuation {
   private readonly spans: Span[] = [];
   private readonly segments: Segment[] = [];
 
-  constructor(arena: Arena) {
-    this.chooseSegments(arena.segments.filter((segment) => segment !== undefined));
-    for (const sizeClass of arena.sizeClasses) this.chooseSpans(sizeClass);
+  /** Gathers cells into fewer spans, which frees pages; or spans into fewer segments, which frees memory. */
+  constructor(arena: Arena, goal: 'spans' | 'segments' = 'spans') {
+    if (goal === 'segments') this.chooseSegments(arena.segments.filter((segment) => segment !== undefined));
+    else for (const sizeClass of arena.sizeClasses) this.chooseSpans(sizeClass);
   }
 
-  get isEmpty(): boolean {
-    return this.spans.length === 0;
+  /** The size of the chosen spans that still hold something. */
+  get remainingBytes(): number {
+    return this.spans.reduce((sum, span) => sum + (span.usedCells > 0 ? span.bytes : 0), 0);
   }
 
   /** Reopens whatever was not emptied. */
@@ -54,9 +56,11 @@ export class Evacuation {
   /** Picks the sparsest spans of a class, while the others have room for their cells. */
   private chooseSpans({ open }: SizeClass): void {
     let freeCells = open.reduce((sum, span) => sum + span.capacity - span.usedCells, 0);
-    for (const span of open.toSorted((a, b) => a.usedCells - b.usedCells)) {
+    // Among spans that are about as full, neighbours go together, which leaves runs long enough for any class.
+    const quarter = (span: Span): number => Math.floor((4 * span.usedCells) / span.capacity);
+    for (const span of open.toSorted((a, b) => quarter(a) - quarter(b) || (b.start >>> 0) - (a.start >>> 0))) {
       freeCells -= span.capacity;
-      if (freeCells < 0 || span.usedCells > span.capacity * FULLEST_WORTH_EMPTYING) return;
+      if (freeCells < 0) return;
       this.add(span);
     }
   }
