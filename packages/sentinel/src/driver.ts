@@ -25,6 +25,8 @@ export class SentinelDriver {
   readonly crashing = new Hook();
   private readonly connections = new Map<number, RespClient>();
   private isRunning = false;
+  /** How far the system's clock has been set back in all. */
+  private setBackMs = 0;
   private timer: { readonly dueMs: number; readonly cancel: () => void } | undefined;
 
   constructor(private readonly kernel: Kernel) {
@@ -41,17 +43,28 @@ export class SentinelDriver {
     });
   }
 
+  /** The machine's time, which never runs backwards. */
+  now(): number {
+    const clockMs = this.kernel.clock.now();
+    this.setBackMs = Math.max(this.setBackMs, this.machine.context.nowMs - clockMs);
+    return clockMs + this.setBackMs;
+  }
+
   /** Gives the machine an event, and performs what follows from it before returning. */
   handle<Result>(event: (machine: Sentinel) => Result): Result {
     const { machine, kernel } = this;
     // A peer may get through between the opening of the port and the start.
-    if (!this.isRunning) return event(machine);
-    machine.begin(kernel.clock.now());
+    if (!this.isRunning) {
+      const result = event(machine);
+      this.save();
+      return result;
+    }
+    machine.begin(this.now());
     const result = event(machine);
     for (const action of machine.finish()) if (!kernel.lifecycle.hasStopped) this.perform(action);
     if (machine.dueMs < (this.timer?.dueMs ?? Infinity) && !kernel.lifecycle.hasStopped) {
       this.timer?.cancel();
-      const cancel = kernel.after(Math.max(0, machine.dueMs - kernel.clock.now()), () => {
+      const cancel = kernel.after(Math.max(0, machine.dueMs - this.now()), () => {
         this.timer = undefined;
         this.handle(() => {});
       });
@@ -75,12 +88,12 @@ export class SentinelDriver {
   }
 
   private start(): void {
-    const { config, clock, log } = this.kernel;
+    const { config, log } = this.kernel;
     const { context } = this.machine;
     if (!this.save()) throw new ConfigError(`Sentinel config file ${config.file} is not writable. Exiting...`);
     const portName = this.setting('tls-replication') && this.setting('tls-port') ? 'tls-port' : 'port';
     context.own = { port: Number(this.setting(portName)), password: config.get(requirepass).toString('latin1') };
-    context.nowMs = clock.now();
+    context.nowMs = this.now();
     log.notice(`Sentinel ID is ${context.id}`);
     this.isRunning = true;
     this.handle(() => {

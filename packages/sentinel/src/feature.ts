@@ -45,7 +45,7 @@ const sentinelFeature: Feature & { defaults: Settings } = {
   install(kernel) {
     kernel.mode = 'sentinel';
     const driver = kernel.provide(new SentinelDriver(kernel));
-    kernel.info.add('Sentinel', () => infoFields(driver, kernel.nowMs));
+    kernel.info.add('Sentinel', () => infoFields(driver, driver.now()));
   },
 };
 

@@ -124,7 +124,7 @@ const config = subcommand({
     if (call.args.is(2, 'get')) return getGlobals(call);
     if (call.args.is(2, 'set') && call.args.count > 4) return setGlobals(call);
     throw new ReplyError(
-      'ERR Only SENTINEL CONFIG GET <param> [<param> <param> ...]/ SET <param> <value> [<param> <value> ...] are supported.',
+      'ERR Only SENTINEL CONFIG GET <param> [<param> <param> ...] / SET <param> <value> [<param> <value> ...] are supported.',
     );
   },
 });

@@ -5,16 +5,14 @@ import { SentinelDriver } from '../driver.ts';
 import type { Group } from '../protocol/group.ts';
 import type { Instance } from '../protocol/instances.ts';
 import { describe } from './describe.ts';
-import { contextOf, groupOf, subcommand } from './shared.ts';
+import { contextOf, groupOf, nowOf, subcommand } from './shared.ts';
 
 const masters = subcommand({
   name: 'masters',
   summary: 'Describes every master that this sentinel watches.',
   arity: 2,
   run(call) {
-    const described = [...contextOf(call).groups.values()].map((group) =>
-      describe(group, group.master, call.kernel.nowMs),
-    );
+    const described = [...contextOf(call).groups.values()].map((group) => describe(group, group.master, nowOf(call)));
     writeValue(call.reply, described);
   },
 });
@@ -26,7 +24,7 @@ const master = subcommand({
   arity: 3,
   run(call) {
     const group = groupOf(call);
-    writeValue(call.reply, describe(group, group.master, call.kernel.nowMs));
+    writeValue(call.reply, describe(group, group.master, nowOf(call)));
   },
 });
 
@@ -38,7 +36,7 @@ function listing(name: string, summary: string, instancesOf: (group: Group) => I
     arity: 3,
     run(call) {
       const group = groupOf(call);
-      const described = instancesOf(group).map((instance) => describe(group, instance, call.kernel.nowMs));
+      const described = instancesOf(group).map((instance) => describe(group, instance, nowOf(call)));
       writeValue(call.reply, described);
     },
   });
@@ -94,7 +92,7 @@ const infoCache = subcommand({
     const wanted = [...new Set(call.args.texts(2))].flatMap((name) => groups.get(name) ?? []);
     const entries = wanted.flatMap(({ name, servers }) => [
       name,
-      servers.map(({ report, reportedMs }) => (report ? [call.kernel.nowMs - reportedMs, report.text] : [0, null])),
+      servers.map(({ report, reportedMs }) => (report ? [nowOf(call) - reportedMs, report.text] : [0, null])),
     ]);
     writeValue(call.reply, entries);
   },

@@ -19,7 +19,7 @@ function info({ args, kernel, reply }: Call): void {
   const asked = args.texts(1).map((name) => name.toLowerCase());
   const wantsAll = asked.length === 0 || asked.some((name) => ['default', 'all', 'everything'].includes(name));
   const sections = SECTIONS.filter((name) => wantsAll || asked.includes(name));
-  reply.verbatim(sections.length === 0 ? '' : kernel.info.render(sections));
+  reply.bulkText(sections.length === 0 ? '' : kernel.info.render(sections));
 }
 
 function publish({ args, kernel, reply }: Call): void {

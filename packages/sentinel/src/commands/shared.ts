@@ -16,6 +16,10 @@ export function contextOf({ kernel }: Call): Context {
   return kernel.get(SentinelDriver).machine.context;
 }
 
+export function nowOf({ kernel }: Call): number {
+  return kernel.get(SentinelDriver).now();
+}
+
 /** The group that the first argument names. */
 export function groupOf(call: Call): Group {
   const group = contextOf(call).groups.get(call.args.text(2));

@@ -27,12 +27,12 @@ export class Sentinel {
     this.context = new Context(id, nowMs);
   }
 
-  /** After a stall or a jump of the clock its timings mean nothing, so it only watches for a while: TILT. */
+  /** Time must not run backwards. After a stall its timings mean nothing, so it only watches for a while: TILT. */
   begin(nowMs: number): void {
     const { context } = this;
     const gapMs = nowMs - context.nowMs;
     context.nowMs = nowMs;
-    if (gapMs < 0 || gapMs > context.timing['tilt-trigger']) {
+    if (gapMs > context.timing['tilt-trigger']) {
       this.tiltCount++;
       this.setTilt(nowMs, '+tilt', '#tilt mode entered');
     } else if (nowMs >= (context.tiltedSinceMs ?? Infinity) + context.timing['tilt-period']) {

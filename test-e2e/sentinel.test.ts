@@ -1,0 +1,66 @@
+import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { eventually, freePort, launch, temporaryFolder } from './support/index.ts';
+import { launchWatched } from './support/sentinels.ts';
+
+const THREE = ['cinnabar', 'cinnabar', 'cinnabar'] as const;
+
+test('ioredis follows the failover of a master that restarts empty, and no write is lost', async () => {
+  const plan = { servers: THREE, sentinels: THREE, serverConfig: 'min-replicas-to-ack 1' };
+  const { master, redis, successor, expectToFollow } = await launchWatched(plan);
+  await redis.set('before', 1);
+  expect(await redis.wait(2, 0)).toBe(2);
+  await master.restart();
+  await expectToFollow(master, await successor());
+  await eventually(() => redis.set('after', 2));
+  expect(await redis.mget('before', 'after')).toEqual(['1', '2']);
+});
+
+test('a hand-edited file keeps its lines, and what was learnt survives a kill', async () => {
+  const [masterPort, id] = [await freePort(), 'a'.repeat(40)];
+  const lines = [
+    '# Options may come first',
+    'SENTINEL Down-After-Milliseconds m 30000 # the default',
+    '',
+    '# The master',
+    `sentinel monitor m 127.0.0.1 ${masterPort} 2`,
+    'latency-tracking-info-percentiles 50 99 99.9',
+  ];
+  const sentinel = await launch({ config: `\ufeff${lines.join('\r\n')}`, args: ['--sentinel'] });
+  const vote = async (candidate) =>
+    (await sentinel.connect()).call('SENTINEL', 'IS-MASTER-DOWN-BY-ADDR', '127.0.0.1', masterPort, 7, candidate);
+  const client = await sentinel.connect();
+  await client.call('SENTINEL', 'SET', 'm', 'auth-pass', 'x\nport 1');
+  const myId = await client.call('SENTINEL', 'MYID');
+  expect(await vote(id)).toEqual([0, id, 7]);
+
+  await sentinel.restart();
+  expect(await vote('b'.repeat(40))).toEqual([0, '*', 7]);
+  expect(await (await sentinel.connect()).call('SENTINEL', 'MYID')).toBe(myId);
+  const saved = readFileSync(sentinel.file('redis.conf'), 'utf8').split('\r\n');
+  expect(saved.slice(0, 6)).toEqual(lines.with(1, 'sentinel down-after-milliseconds m 30000'));
+  expect(saved).toContain('sentinel auth-pass m "x\\nport 1"');
+});
+
+test('it does not start without a file', async () => {
+  await expect(launch({ program: 'redis-sentinel' })).rejects.toThrow('Sentinel needs config file on disk');
+});
+
+test('a script gets each event as arguments, and again if it asks', async () => {
+  const folder = temporaryFolder();
+  const [script, output] = [join(folder, 'notify.sh'), join(folder, 'output')];
+  const failOnce = `[ -e '${folder}/tried' ] || { touch '${folder}/tried'; exit 1; }`;
+  writeFileSync(script, `#!/bin/sh\n[ "$1" = +set ] || exit 0\necho "$2" >> '${output}'\n${failOnce}\n`);
+  chmodSync(script, 0o755);
+  const port = await freePort();
+  const config = `sentinel monitor m 127.0.0.1 ${port} 2\nsentinel notification-script m "${script}"\n`;
+  const client = await (await launch({ program: 'redis-sentinel', config })).connect();
+  expect(await client.wire('SENTINEL', 'SET', 'm', 'notification-script', script)).toContain('denied');
+  await client.call('SENTINEL', 'DEBUG', 'script-retry-delay', 10);
+  await client.call('SENTINEL', 'SET', 'm', 'auth-user', '$(id)');
+  await eventually(async () => {
+    expect(readFileSync(output, 'utf8')).toBe(`master m 127.0.0.1 ${port} auth-user $(id)\n`.repeat(2));
+    expect(await client.call('SENTINEL', 'PENDING-SCRIPTS')).toEqual([]);
+  });
+});
