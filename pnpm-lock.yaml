@@ -143,6 +143,10 @@ importers:
       '@cinnabar/server':
         specifier: workspace:*
         version: link:../../packages/server
+    devDependencies:
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../../packages/net
 
   apps/redis-server:
     dependencies:

@@ -62,6 +62,19 @@ test('a lost message breaks its link', () => {
   expect(heard).toEqual(['opened', 'closed']);
 });
 
+test('a process that crashed hears nothing more, even on a link that had just broken', () => {
+  const { simulation, network, client, heard, dial } = echoPair();
+  const link = dial();
+  simulation.runFor(100);
+  link.send(1);
+  network.lossRate = 1;
+  link.send(2);
+  network.lossRate = 0;
+  client.crash();
+  simulation.runFor(100);
+  expect(heard).toEqual(['opened']);
+});
+
 test('a seed decides the whole run, and every fault ends', () => {
   function story(seed) {
     const lines = [];

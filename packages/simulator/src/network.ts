@@ -75,6 +75,7 @@ export class Network<Message> {
 export class Host<Message> {
   /** Undefined while the process is down. */
   accept: Accept<Message> | undefined;
+  /** Those whose handlers may still be called. */
   readonly ends = new Set<End<Message>>();
   /** What has become due during a pause. */
   private backlog: (() => void)[] | undefined;
@@ -139,6 +140,7 @@ export class Host<Message> {
 class End<Message> implements Link<Message> {
   private other: End<Message> | undefined;
   private handler: LinkHandler<Message> | undefined;
+  private isOpen = true;
   /** What has been sent and has not arrived, oldest first. */
   private readonly inFlight: { readonly dueMs: number; readonly arrive: () => void }[] = [];
 
@@ -168,8 +170,8 @@ class End<Message> implements Link<Message> {
   }
 
   send(message: Message): void {
-    const { network, ends } = this.host;
-    if (!ends.has(this)) return;
+    const { network } = this.host;
+    if (!this.isOpen) return;
     if (network.lossRate > 0 && network.simulation.random.chance(network.lossRate)) {
       this.sever();
       this.host.after(network.delayMs(), () => this.hangUp());
@@ -183,17 +185,20 @@ class End<Message> implements Link<Message> {
 
   close(): void {
     this.handler = undefined;
+    this.host.ends.delete(this);
     this.sever();
   }
 
   private sever(): void {
-    if (this.host.ends.delete(this)) this.transmit(() => this.other?.hangUp());
+    if (this.isOpen) this.transmit(() => this.other?.hangUp());
+    this.isOpen = false;
   }
 
   private hangUp(): void {
     this.host.perform(() => {
       const { handler } = this;
       this.handler = undefined;
+      this.isOpen = false;
       this.host.ends.delete(this);
       handler?.closed();
     });
@@ -219,7 +224,7 @@ class End<Message> implements Link<Message> {
 
   private readonly retransmit = (): void => {
     // Of an end that closed during the partition, only the news of that gets through.
-    if (!this.host.ends.has(this)) this.inFlight.splice(0, this.inFlight.length - 1);
+    if (!this.isOpen) this.inFlight.splice(0, this.inFlight.length - 1);
     this.deliver();
   };
 }
