@@ -1,6 +1,7 @@
 import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { issueCertificate } from './support/certificates.ts';
 import { eventually, freePort, launch, temporaryFolder } from './support/index.ts';
 import { launchWatched } from './support/sentinels.ts';
 
@@ -15,6 +16,35 @@ test('ioredis follows the failover of a master that restarts empty, and no write
   await expectToFollow(master, await successor());
   await eventually(() => redis.set('after', 2));
   expect(await redis.mget('before', 'after')).toEqual(['1', '2']);
+});
+
+test('it fails over through TLS, as a user with only the rights that the manual lists', async () => {
+  const manual = readFileSync(new URL('../docs/sentinel.md', import.meta.url), 'utf8');
+  const [, user] = /^ACL SETUSER (sentinel .*)$/m.exec(manual);
+  const authority = issueCertificate('authority');
+  const { cert, key } = issueCertificate('node', authority);
+  const files = { 'ca.pem': authority.cert, 'cert.pem': cert, 'key.pem': key };
+  const tls = 'tls-ca-cert-file ca.pem\ntls-cert-file cert.pem\ntls-key-file key.pem\ntls-replication yes';
+  const launchWithTls = (tlsPort, lines, program) =>
+    launch({ program, files, config: [`tls-port ${tlsPort}`, tls, ...lines].join('\n') });
+  const ports = [await freePort(), await freePort(), await freePort()];
+  const shared = [`user ${user}`, 'min-replicas-to-ack 1'];
+  const watching = [`monitor m 127.0.0.1 ${ports[0]} 1`, 'auth-user m sentinel', 'auth-pass m secret'];
+  const [master, , sentinel] = await Promise.all([
+    launchWithTls(ports[0], shared),
+    launchWithTls(ports[1], [...shared, `replicaof 127.0.0.1 ${ports[0]}`]),
+    launchWithTls(
+      ports[2],
+      watching.map((line) => `sentinel ${line}`),
+      'redis-sentinel',
+    ),
+  ]);
+  const client = await sentinel.connect();
+  await client.call('SENTINEL', 'DEBUG', 'tilt-period', 1);
+  await eventually(async () => expect(await client.wire('SENTINEL', 'FAILOVER', 'm')).toBe('+OK\r\n'));
+  await eventually(() =>
+    expect(readFileSync(master.file('redis.conf'), 'utf8')).toContain(`replicaof 127.0.0.1 ${ports[1]}`),
+  );
 });
 
 test('a hand-edited file keeps its lines, and what was learnt survives a kill', async () => {
