@@ -1,6 +1,7 @@
 import { Redis } from 'ioredis';
 import { expect, onTestFinished } from 'vitest';
-import { eventually, type Implementation, launch } from './index.ts';
+import type { Implementation } from './executables.ts';
+import { eventually, launch } from './index.ts';
 import type { ServerProcess } from './server-process.ts';
 
 interface Plan {

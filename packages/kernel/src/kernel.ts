@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { BlockPool } from '@cinnabar/bytes';
-import type { Config, Parameter } from '@cinnabar/config';
+import type { Config, Parameter, Settings } from '@cinnabar/config';
 import type { ReplyValue } from '@cinnabar/resp';
 import { Acl } from './acl/acl.ts';
 import { renameCommand } from './acl/parameters.ts';
@@ -26,6 +26,8 @@ import { Turn } from './turn.ts';
 export interface Feature {
   readonly commands?: readonly CommandDeclaration[];
   readonly parameters?: readonly Parameter<unknown>[];
+  /** For a feature that makes another kind of server: where that departs from the defaults of other features. */
+  readonly defaults?: Settings;
   /** Called in the order of the features, so it may `get` the services of earlier ones. */
   install?(kernel: Kernel): void;
 }

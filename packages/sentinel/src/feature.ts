@@ -1,4 +1,3 @@
-import type { Settings } from '@cinnabar/config';
 import { commandGroup, type Feature, type Fields, kernelFeature, pubSubFeature, tlsFeature } from '@cinnabar/kernel';
 import { configurationCommands } from './commands/configure.ts';
 import { inspectionCommands } from './commands/inspect.ts';
@@ -37,7 +36,7 @@ function infoFields({ machine, scripts }: SentinelDriver, nowMs: number): Fields
   };
 }
 
-const sentinelFeature: Feature & { defaults: Settings } = {
+const sentinelFeature: Feature = {
   // It is of no use unless other machines can reach it.
   defaults: { port: 26379, 'protected-mode': false },
   commands: [container, ...inspectionCommands, ...operationCommands, ...configurationCommands],

@@ -10,7 +10,7 @@ import { processParameters } from './process/parameters.ts';
 export function readConfig(sources: ConfigSources, features = serverFeatures): Config {
   const declared = features.flatMap((feature) => feature.parameters ?? []);
   const config = new Config([...declared, loglevel, logfile, ...processParameters, ...inertParameters]);
-  const defaults = Object.assign({}, ...features.map((feature) => ('defaults' in feature ? feature.defaults : {})));
+  const defaults = Object.assign({}, ...features.map((feature) => feature.defaults));
   loadConfig(config, { ...sources, defaults });
   return config;
 }
