@@ -120,3 +120,13 @@ test('a write whose reply broke the output limit is still replayed', async () =>
   await server.restart('SIGTERM');
   expect(await (await server.connect()).call('LRANGE', 'list', 0, -1)).toEqual(['y']);
 });
+
+test('a slow write to the AOF is a LATENCY event', async () => {
+  const args = ['--appendonly', 'yes', '--latency-monitor-threshold', 5, '--enable-debug-command', 'yes'];
+  const client = await (await launch({ args })).connect();
+  await client.pipeline([
+    ['DEBUG', 'AOF-FLUSH-SLEEP', 10_000],
+    ['SET', 'k', 'v'],
+  ]);
+  expect(await client.call('LATENCY', 'HISTORY', 'aof-write')).toHaveLength(1);
+});

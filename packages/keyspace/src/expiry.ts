@@ -1,5 +1,5 @@
 import type { Int64, Slice } from '@cinnabar/bytes';
-import type { Job, Kernel } from '@cinnabar/kernel';
+import { type Job, type Kernel, LatencyMonitor } from '@cinnabar/kernel';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from './database.ts';
 import type { Keyspace } from './keyspace.ts';
@@ -90,13 +90,18 @@ export class Expiry {
       isBusy = false;
       for (const db of this.keyspace.databases) {
         if (!this.isActive || !this.mayRemove) return;
-        const onDue = (entry: Pointer): void => this.expireUnread(db, entry);
-        const hadKeysDue = db.keys.deadlines.advance(this.kernel.nowMs, ENTRIES_A_STEP, onDue);
-        if (!this.fields.advance(db) && !hadKeysDue) continue;
+        if (!this.kernel.get(LatencyMonitor).time('expire-cycle', () => this.advance(db))) continue;
         isBusy = true;
         yield;
       }
     }
+  }
+
+  /** Does a step of the work that is due in the database. Returns false if there was none. */
+  private advance(db: Database): boolean {
+    const onDue = (entry: Pointer): void => this.expireUnread(db, entry);
+    const hadKeysDue = db.keys.deadlines.advance(this.kernel.nowMs, ENTRIES_A_STEP, onDue);
+    return this.fields.advance(db) || hadKeysDue;
   }
 
   private expireUnread(db: Database, entry: Pointer): void {

@@ -5,12 +5,14 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Connection } from '@cinnabar/net';
 import { RespWriter } from '@cinnabar/resp';
+import { offsetOf } from '@cinnabar/structures';
 import { onTestFinished } from 'vitest';
 import { assemble, readConfig } from '../src/assemble.ts';
 import { MovableClock } from '../src/embedded/movable-clock.ts';
 import { serverFeatures } from '../src/features.ts';
 
 const TURNS_TO_SETTLE = 6;
+const POISON = 0xdb;
 const START_MS = 1_800_000_000_000;
 
 /** Lets the server finish its turn, and whatever that set off. */
@@ -20,6 +22,19 @@ export async function settle() {
 
 /** RESP with a space for each line break, which is easier to read in an expectation. */
 const readable = (text) => text.replaceAll('\r\n', ' ').trim();
+
+/** Overwrites memory as it is given back, so that a slice or a pointer that is kept too long shows in any test. */
+function poisonWhatIsFreed({ pool }, { arena }) {
+  const [free, give] = [arena.free.bind(arena), pool.give.bind(pool)];
+  arena.free = (pointer) => {
+    new Uint8Array(arena.viewOf(pointer).buffer, offsetOf(pointer), arena.sizeOf(pointer)).fill(POISON);
+    free(pointer);
+  };
+  pool.give = (block) => {
+    block.bytes.fill(POISON);
+    give(block);
+  };
+}
 
 function connect(kernel) {
   let received = '';
@@ -33,6 +48,8 @@ function connect(kernel) {
   kernel.clients.accept(
     new Connection(stream, { remote: '127.0.0.1:1', local: '', remoteIp: '127.0.0.1' }, kernel.pool),
   );
+  // After the server's own listener: a socket's read buffer is overwritten by the next read.
+  stream.on('data', (chunk) => chunk.fill(POISON));
   const client = {
     stream,
     /** What has arrived since the last call. */
@@ -57,6 +74,7 @@ export async function startInProcess({ settings = {}, features = [] } = {}) {
   const clock = new MovableClock(START_MS);
   const all = [...serverFeatures, ...features];
   const kernel = assemble(readConfig({ settings: { save: '', ...settings } }, all), { features: all, clock });
+  poisonWhatIsFreed(kernel, kernel.get(Keyspace));
   await kernel.lifecycle.starting.emitInTurn();
   onTestFinished(() => kernel.lifecycle.stop());
   return {

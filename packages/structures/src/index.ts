@@ -10,7 +10,7 @@ export * from './hyperloglog/index.ts';
 export { Intset, isIntset } from './intset.ts';
 export { ElementReader, type ElementSink, integerAt, skipElement } from './listpack/element.ts';
 export { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT } from './listpack/listpack.ts';
-export { validateListpack } from './listpack/validate.ts';
+export { validateListpack, withoutPadding } from './listpack/validate.ts';
 export { ziplistToListpack } from './listpack/ziplist.ts';
 export { ListBlock } from './quicklist/list-block.ts';
 export { ListContext } from './quicklist/list-context.ts';

@@ -36,9 +36,10 @@ export function fieldDeadlineAt(call: Call, index: number, unit: TimeUnit): numb
   const amount = call.args.int64(index);
   if (amount < 0) throw NEGATIVE_TIME;
   const deadline = toDeadline(call, amount, unit);
-  if (deadline > LATEST_FIELD_DEADLINE) throw invalidExpireTime(call);
+  // A Valkey master allows later ones.
+  if (deadline > LATEST_FIELD_DEADLINE && !call.client.isReplaying) throw invalidExpireTime(call);
   // The epoch itself would read as no deadline.
-  return Math.max(Number(deadline), NO_DEADLINE + 1);
+  return Math.max(Math.min(Number(deadline), LATEST_FIELD_DEADLINE), NO_DEADLINE + 1);
 }
 
 /** For a command that has nothing but the fields after its key. */

@@ -1,4 +1,4 @@
-import type { Slice } from '@cinnabar/bytes';
+import { Slice } from '@cinnabar/bytes';
 import type { Client } from '../clients/client.ts';
 import type { Call } from '../dispatch/call.ts';
 import { GatePlace } from '../dispatch/gates.ts';
@@ -83,7 +83,14 @@ export class Acl {
   logIn(call: Call, username: string, password: Slice): void {
     const user = this.users.find(username);
     if (user?.profile.isEnabled && user.profile.acceptsPassword(password)) return this.become(call.client, user, false);
-    this.log.add(call.client, { reason: 'auth', context: contextOf(call), object: loggedWord(call, 0), username });
+    // A copy, since a part of a string keeps the whole alive.
+    const logged = Slice.fromText(username.slice(0, LONGEST_LOGGED_WORD)).toString();
+    this.log.add(call.client, {
+      reason: 'auth',
+      context: contextOf(call),
+      object: loggedWord(call, 0),
+      username: logged,
+    });
     throw WRONG_PASSWORD;
   }
 

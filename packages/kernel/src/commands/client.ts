@@ -87,7 +87,8 @@ function listedClients({ args, kernel }: Call): Client[] {
   }
   if (args.count < 4 || !args.is(2, 'id')) throw SYNTAX_ERROR;
   const invalid = new ReplyError('ERR Invalid client ID');
-  return Array.from({ length: args.count - 3 }, (_, i) => connected.get(args.integer(i + 3, invalid)) ?? []).flat();
+  const ids = Array.from({ length: args.count - 3 }, (_, i) => args.integer(i + 3, invalid));
+  return [...new Set(ids.flatMap((wanted) => connected.get(wanted) ?? []))];
 }
 
 const list = command({

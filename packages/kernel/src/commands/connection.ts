@@ -21,8 +21,13 @@ const HELLO_NEEDS_AUTH = new ReplyError(
   'NOAUTH HELLO must be called with the client already authenticated, otherwise the HELLO <proto> AUTH <user> <pass> option can be used to authenticate the client and select the RESP protocol version at the same time',
 );
 
+/** CLIENT LIST makes one string of every client's names, and ACL LOG keeps them. */
+const LONGEST_NAME = 4096;
+
 /** A word that will stand in CLIENT LIST, where a space would make it look like more fields. */
 export function printableWord({ args }: Call, index: number, what: string): string {
+  if (args.at(index).length > LONGEST_NAME)
+    throw new ReplyError(`ERR ${what} cannot be longer than ${LONGEST_NAME} bytes.`);
   const text = args.text(index);
   if (/[^!-~]/.test(text)) throw new ReplyError(`ERR ${what} cannot contain spaces, newlines or special characters.`);
   return text;

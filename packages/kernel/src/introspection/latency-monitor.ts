@@ -1,3 +1,4 @@
+import { stopwatchMs } from '../clock.ts';
 import type { Kernel } from '../kernel.ts';
 import { latencyMonitorThreshold } from './parameters.ts';
 
@@ -31,6 +32,15 @@ export class LatencyMonitor {
       this.thresholdMs = ms || Infinity;
       listen(ms > 0);
     });
+  }
+
+  /** Does `work`, and records it if it was slow. While the monitor is off, no clock is read. */
+  time<Result>(name: string, work: () => Result): Result {
+    if (this.thresholdMs === Infinity) return work();
+    const startedMs = stopwatchMs();
+    const result = work();
+    this.record(name, stopwatchMs() - startedMs);
+    return result;
   }
 
   /** Does nothing below the threshold. Use Redis's name for the event where it has one, such as `aof-write`. */

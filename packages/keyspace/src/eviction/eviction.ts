@@ -1,4 +1,13 @@
-import { type Call, type Feature, GatePlace, type Job, type Kernel, stopwatchMs, type Verdict } from '@cinnabar/kernel';
+import {
+  type Call,
+  type Feature,
+  GatePlace,
+  type Job,
+  type Kernel,
+  LatencyMonitor,
+  stopwatchMs,
+  type Verdict,
+} from '@cinnabar/kernel';
 import { Keyspace, OUT_OF_MEMORY } from '../keyspace.ts';
 import { Candidates } from './candidates.ts';
 import { Headroom } from './headroom.ts';
@@ -80,7 +89,7 @@ export class Eviction {
   private makeRoomFor({ client }: Call): boolean {
     const { dispatcher } = this.kernel;
     dispatcher.currentClient = undefined;
-    const hasRoom = this.makeRoom();
+    const hasRoom = this.kernel.get(LatencyMonitor).time('eviction-cycle', () => this.makeRoom());
     dispatcher.currentClient = client;
     return hasRoom;
   }

@@ -1,5 +1,5 @@
 import { describeSystemError } from '@cinnabar/config';
-import { ClientState, type EffectConsumer, Hook, type Kernel } from '@cinnabar/kernel';
+import { ClientState, type EffectConsumer, Hook, type Kernel, LatencyMonitor } from '@cinnabar/kernel';
 import { type DiskFile, isSystemError } from '../disk.ts';
 import { Snapshots } from '../snapshot/snapshots.ts';
 import { appendFsync, skipsSyncDuringSnapshot, writesTimestamps } from './parameters.ts';
@@ -49,15 +49,19 @@ export class Appender implements EffectConsumer {
     const { config, nowMs } = this.kernel;
     this.consumedBytes += effects.length;
     if (this.file === undefined) return;
-    if (this.writeDelayMs > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, this.writeDelayMs);
     const wasSound = this.failure === undefined;
     const timestamp = Math.floor(nowMs / 1000);
     if (timestamp > this.lastTimestamp && config.get(writesTimestamps)) {
       this.lastTimestamp = timestamp;
       this.annotate(`TS:${timestamp}`);
     }
-    this.write(effects);
-    if (config.get(appendFsync) === 'always' && !this.isSyncSkipped) this.syncNow();
+    const latency = this.kernel.get(LatencyMonitor);
+    latency.time('aof-write', () => {
+      if (this.writeDelayMs > 0) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, this.writeDelayMs);
+      this.write(effects);
+    });
+    if (config.get(appendFsync) === 'always' && !this.isSyncSkipped)
+      latency.time('aof-fsync-always', () => this.syncNow());
     if (wasSound && this.failure !== undefined) this.withholdReplies();
   }
 

@@ -20,7 +20,7 @@ import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
 import type { RdbWriter } from '../writer.ts';
 import { readZipmap } from '../zipmap.ts';
-import { countGroups, isSurelyDistinct, readEach, readZiplist } from './packed.ts';
+import { countGroups, isSurelyDistinct, readEach, readListpack, readZiplist } from './packed.ts';
 
 type Fields = HashValue['fields'];
 
@@ -130,12 +130,12 @@ export const hashCodec: ValueCodec<HashValue> = {
   },
 
   load(rdbType, reader, hash) {
-    if (rdbType === RdbType.HashListpack) return loadListpack(reader.string(), hash, false);
+    if (rdbType === RdbType.HashListpack) return loadListpack(readListpack(reader), hash, false);
     if (rdbType === RdbType.HashZipmap) return loadStrings(hash, readZipmap(reader));
     if (rdbType === RdbType.HashZiplist) return loadListpack(readZiplist(reader), hash, false);
     if (rdbType === RdbType.HashListpackWithTtls) reader.int64();
     else if (rdbType !== RdbType.HashListpackWithTtlsPreview) return loadTable(rdbType, reader, hash);
-    return loadListpack(reader.string(), hash, true);
+    return loadListpack(readListpack(reader), hash, true);
   },
 
   isEmpty: (hash) => hash.size === 0,

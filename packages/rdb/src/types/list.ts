@@ -9,7 +9,7 @@ import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveBlocks } from '../remainders.ts';
-import { countGroups, readEach, readZiplist } from './packed.ts';
+import { countGroups, readEach, readListpack, readZiplist } from './packed.ts';
 
 const PLAIN = 1;
 const PACKED = 2;
@@ -24,7 +24,7 @@ function readPart(rdbType: RdbType, reader: RdbReader, list: List): void {
   const isZiplist = rdbType === RdbType.ListZiplist || rdbType === RdbType.ListQuicklist;
   const kind = rdbType === RdbType.ListQuicklist2 ? reader.size() : PLAIN;
   if (isZiplist) appendListpack(list, readZiplist(reader));
-  else if (kind === PACKED) appendListpack(list, reader.string());
+  else if (kind === PACKED) appendListpack(list, readListpack(reader));
   else if (kind === PLAIN) list.push(End.Tail, reader.string());
   else throw new RdbError(`a block of a list is of the unknown kind ${kind}`);
 }

@@ -1,7 +1,13 @@
 /** What the codecs of sets and hashes share. */
 import { hashOf, type Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
-import { FIRST_ELEMENT, type Listpack, validateListpack, ziplistToListpack } from '@cinnabar/structures';
+import {
+  FIRST_ELEMENT,
+  type Listpack,
+  validateListpack,
+  withoutPadding,
+  ziplistToListpack,
+} from '@cinnabar/structures';
 import { RdbError } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 
@@ -20,6 +26,11 @@ export function readEach(count: number, read: (index: number) => void): Job | un
   if (count > ELEMENTS_A_STEP) return inSteps();
   for (let i = 0; i < count; i++) read(i);
   return undefined;
+}
+
+/** Reads a string that should hold a listpack, which is still to be checked. */
+export function readListpack(reader: RdbReader): Slice {
+  return withoutPadding(reader.string());
 }
 
 /** Reads a string that holds a ziplist, and gives the same elements as a listpack. */

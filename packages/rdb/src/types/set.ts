@@ -6,7 +6,7 @@ import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, isSurelyDistinct, readEach } from './packed.ts';
+import { countGroups, isSurelyDistinct, readEach, readListpack } from './packed.ts';
 
 function loadMembers(set: SetValue, count: number, next: () => Slice): Job | undefined {
   set.initialize();
@@ -24,7 +24,7 @@ function loadIntset(reader: RdbReader, set: SetValue): undefined {
 }
 
 function loadListpack(reader: RdbReader, set: SetValue): Job | undefined {
-  const bytes = reader.string();
+  const bytes = readListpack(reader);
   const count = countGroups(bytes, 1);
   const pack = new Listpack(set.ref.arena).openBytes(bytes.view, bytes.start);
   if (isSurelyDistinct(pack, 1)) return void set.adopt('listpack', bytes);

@@ -5,7 +5,7 @@ import { FIRST_ELEMENT, HashTable, Listpack, SCORE_BYTES, scoreOfRecord } from '
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, isSurelyDistinct, readEach, readZiplist } from './packed.ts';
+import { countGroups, isSurelyDistinct, readEach, readListpack, readZiplist } from './packed.ts';
 
 /** Takes members in any order. */
 function* loadMembers(set: SortedSet, count: number, nextMember: () => Slice, nextScore: () => number): Job {
@@ -75,7 +75,7 @@ export const sortedSetCodec: ValueCodec<SortedSet> = {
   },
 
   load(rdbType, reader, set) {
-    if (rdbType === RdbType.SortedSetListpack) return loadListpack(reader.string(), set);
+    if (rdbType === RdbType.SortedSetListpack) return loadListpack(readListpack(reader), set);
     if (rdbType === RdbType.SortedSetZiplist) return loadListpack(readZiplist(reader), set);
     const member = new Slice();
     const nextScore = rdbType === RdbType.SortedSet2 ? () => reader.double() : () => reader.textDouble();

@@ -10,6 +10,7 @@ import type { Job } from '@cinnabar/kernel';
 import { BlockValidator, type Consumer, type EntryEditor, type Group, ID_BYTES, StreamId } from '@cinnabar/structures';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
+import { readListpack } from './packed.ts';
 
 const BLOCKS_A_STEP = 8;
 const RECORDS_A_STEP = 512;
@@ -47,7 +48,7 @@ export class StreamLoader {
     for (let left = reader.size(); left > 0; left--) {
       const key = reader.string();
       check(key.length === ID_BYTES, 'the key of a block of a stream is not an ID');
-      const listpack = reader.string();
+      const listpack = readListpack(reader);
       check(validator.accepts(id.decode(key), listpack), 'a block of a stream is damaged');
       entries.appendBlock(id, listpack);
       if (left % BLOCKS_A_STEP === 0) yield;

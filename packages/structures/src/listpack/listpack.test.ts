@@ -1,7 +1,15 @@
 import { Slice } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { Arena, FIRST_ELEMENT, Listpack, NO_ELEMENT, validateListpack, ziplistToListpack } from '../index.ts';
+import {
+  Arena,
+  FIRST_ELEMENT,
+  Listpack,
+  NO_ELEMENT,
+  validateListpack,
+  withoutPadding,
+  ziplistToListpack,
+} from '../index.ts';
 
 const arena = new Arena();
 const edges = [7, 12, 15, 23, 31, 53, 63].flatMap((bits) =>
@@ -70,6 +78,7 @@ test('a full trailer is written as Redis 8 does, and read as Redis 7.2 wrote it 
   const old = Slice.of(Buffer.concat([bytes.subarray(0, -6), Buffer.from('00ffff816102ff', 'hex')]));
   old.view.setInt32(0, old.length, true);
   expect(validateListpack(old)).toBe(2);
+  expect(withoutPadding(old).asBuffer().equals(bytes)).toBe(true);
   expect(readBothWays(new Listpack(arena).openBytes(old.view, 0))).toEqual(texts);
 });
 

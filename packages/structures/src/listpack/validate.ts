@@ -1,4 +1,4 @@
-import type { Slice } from '@cinnabar/bytes';
+import { Slice } from '@cinnabar/bytes';
 import { isStringTag, skipElement, stringHeaderBytes, stringLength, Tag } from './element.ts';
 import { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, UNKNOWN_COUNT } from './listpack.ts';
 
@@ -23,6 +23,32 @@ export function validateListpack({ view, start, length }: Slice): number | undef
   }
   const stated = view.getUint16(start + 4, true);
   return stated === count || stated === UNKNOWN_COUNT ? count : undefined;
+}
+
+/** The smallest element that can have a padded trailer, and how any such trailer starts. */
+const SMALLEST_PADDED = 0x3fff;
+const PADDED_TRAILER = Uint8Array.of(0, 0xff, 0xff);
+
+/** Drops the zeros with which Redis 7.2 pads a full trailer, since later versions refuse them. Damage is left as it is. */
+export function withoutPadding(listpack: Slice): Slice {
+  if (listpack.length < SMALLEST_PADDED) return listpack;
+  const { view, start, length } = listpack;
+  const bytes = listpack.asBuffer();
+  if (!bytes.includes(PADDED_TRAILER) || validateListpack(listpack) === undefined) return listpack;
+  const parts: Buffer[] = [];
+  let keptFrom = 0;
+  for (let at = start + FIRST_ELEMENT; at < start + length - 1; at = skipElement(view, at)) {
+    const tag = view.getUint8(at);
+    if (tag !== Tag.String32) continue;
+    const trailer = at - start + stringHeaderBytes(tag) + stringLength(view, at, tag);
+    if (bytes[trailer] !== 0) continue;
+    parts.push(bytes.subarray(keptFrom, trailer));
+    keptFrom = trailer + 1;
+    parts.push(Buffer.of(bytes[keptFrom++]! & 0x7f));
+  }
+  const joined = Buffer.concat([...parts, bytes.subarray(keptFrom)]);
+  joined.writeInt32LE(joined.length);
+  return Slice.of(joined);
 }
 
 /** Seven bits a byte, highest first; every byte but the first has its top bit set. */

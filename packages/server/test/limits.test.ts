@@ -1,0 +1,35 @@
+/** The stated limits that no setting moves. */
+import { LatencyMonitor } from '@cinnabar/kernel';
+import { expect, test } from 'vitest';
+import { startInProcess } from './in-process.ts';
+
+test('from 28 GiB of addresses on, data is refused until some is freed, and high addresses work like low ones', async () => {
+  const { connect, keyspace } = await startInProcess();
+  const { arena } = keyspace;
+  const client = connect();
+  // Segments that are full and have no memory behind them.
+  const occupy = (number) => arena.mount(number, { number, findRun: () => -1 }, new ArrayBuffer(0));
+  for (let number = 1; number < 895; number++) occupy(number);
+  const writes = ['SET k v PX 1000', 'RPUSH list a', 'HSET hash f v', 'ZADD zset 1 m', 'XADD stream 1 f v'];
+  expect(await client.send(...writes)).toBe('+OK :1 :1 :1 $3 1-0');
+  expect(await client.send(`SETRANGE big ${2 ** 25} x`, 'SET more v')).toMatch(/^:\d+ -OOM /);
+  expect(await client.send('GET k', 'LPOP list', 'DEL big', 'SET more v')).toBe('$1 v $1 a :1 +OK');
+});
+
+test("a client's name is refused before CLIENT LIST could outgrow a string", async () => {
+  const { connect } = await startInProcess();
+  const client = connect();
+  expect(await client.send(`CLIENT SETNAME ${'x'.repeat(4097)}`)).toMatch(/^-ERR Client names cannot be longer/);
+  const id = (await client.send('CLIENT ID')).slice(1);
+  expect((await client.send(`CLIENT LIST ID ${id} ${id}`)).match(/\bid=/g)).toHaveLength(1);
+});
+
+test('expiry and eviction are timed for LATENCY', async () => {
+  const { connect, clock, kernel } = await startInProcess({ settings: { 'maxmemory-policy': 'allkeys-lru' } });
+  const latency = kernel.get(LatencyMonitor);
+  latency.thresholdMs = 0;
+  await connect().send('SET k v PX 10');
+  await clock.advance(100);
+  await connect().send('CONFIG SET maxmemory 1mb', 'SETRANGE big 2000000 x', 'PING');
+  expect([...latency.events.keys()].sort()).toEqual(['eviction-cycle', 'expire-cycle']);
+});
