@@ -490,6 +490,10 @@ importers:
       pino:
         specifier: '10'
         version: 10.4.0
+    devDependencies:
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
 
   packages/simulator: {}
 

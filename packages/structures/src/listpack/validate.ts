@@ -27,7 +27,7 @@ export function validateListpack({ view, start, length }: Slice): number | undef
 
 /** The smallest element that can have a padded trailer, and how any such trailer starts. */
 const SMALLEST_PADDED = 0x3fff;
-const PADDED_TRAILER = Uint8Array.of(0, 0xff, 0xff);
+const PADDED_TRAILER = Buffer.of(0, 0xff, 0xff);
 
 /** Drops the zeros with which Redis 7.2 pads a full trailer, since later versions refuse them. Damage is left as it is. */
 export function withoutPadding(listpack: Slice): Slice {
