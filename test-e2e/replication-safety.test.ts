@@ -1,8 +1,8 @@
 import { once } from 'node:events';
-import { createServer } from 'node:net';
+import { connect, createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, onTestFinished, test } from 'vitest';
-import { eventually } from './support/index.ts';
+import { eventually, launch } from './support/index.ts';
 import { expectInSync, launchNode } from './support/replication.ts';
 
 /** Long enough to count as a stall. It is the fault itself, so it has to take real time. */
@@ -96,6 +96,25 @@ test('min-replicas-to-ack answers a write only once a replica has it, and otherw
   await master.client.call('CONFIG', 'SET', 'min-replicas-ack-timeout', 20_000);
   expect(await master.client.call('INCR', 'n')).toBe(3);
   expect(await replica.client.call('GET', 'n')).toBe('3');
+});
+
+test('min-replicas-to-ack counts a replica once, however many links it has', async () => {
+  const master = await launch({ args: ['--min-replicas-to-ack', 2, '--min-replicas-ack-timeout', 100] });
+  const client = await master.connect();
+  async function attach(port, onlineCount) {
+    const link = connect(master.port, master.host).on('error', () => {});
+    onTestFinished(() => link.destroy());
+    link.resume().write(`REPLCONF listening-port ${port}\r\nPSYNC ? -1\r\n`);
+    await eventually(async () => {
+      link.write('REPLCONF ACK 1000000\r\n');
+      expect((await client.call('ROLE'))[2].filter(([, , offset]) => offset === '1000000')).toHaveLength(onlineCount);
+    });
+  }
+  await attach(1, 1);
+  await attach(1, 2);
+  expect(await client.wire('SET', 'k', 1)).toMatch(/^-UNCONFIRMED/);
+  await attach(2, 3);
+  expect(await client.call('SET', 'k', 2)).toBe('OK');
 });
 
 test.each([

@@ -92,7 +92,10 @@ export class AcknowledgedWrites {
 
   private releaseConfirmed(): void {
     if (this.holds.size === 0) return;
-    const offsets = this.replicas.online().map(({ ackedOffset }) => ackedOffset);
+    const online = this.replicas.online();
+    // A replica that has reconnected may still have its old link here too, and must count once.
+    const distinct = this.needed > 1 ? [...new Map(online.map((replica) => [replica.name, replica])).values()] : online;
+    const offsets = distinct.map(({ ackedOffset }) => ackedOffset);
     const confirmed = this.needed === 0 ? Infinity : (offsets.sort((a, b) => b - a)[this.needed - 1] ?? -1);
     for (const client of this.holds.keys()) if (this.source.offsetOf(client) <= confirmed) this.release(client);
   }

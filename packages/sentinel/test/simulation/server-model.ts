@@ -177,7 +177,8 @@ export class ServerModel {
   private confirm(replica: Connection, count: number): void {
     const { ledger, replicas, disk } = this;
     replicas.set(replica, count);
-    const confirmedCount = [...replicas.values()].sort((a, b) => b - a)[Math.max(ledger.replicasToAck, 1) - 1] ?? 0;
+    const byName = new Map([...replicas].map(([{ peer }, confirmed]) => [peer, confirmed]));
+    const confirmedCount = [...byName.values()].sort((a, b) => b - a)[Math.max(ledger.replicasToAck, 1) - 1] ?? 0;
     while (this.settledCount < confirmedCount) ledger.acknowledged.add(disk.writes[this.settledCount++]!);
   }
 
