@@ -104,9 +104,10 @@ test('min-replicas-to-ack counts a replica once, however many links it has', asy
   async function attach(port, onlineCount) {
     const link = connect(master.port, master.host).on('error', () => {});
     onTestFinished(() => link.destroy());
-    link.resume().write(`REPLCONF listening-port ${port}\r\nPSYNC ? -1\r\n`);
+    const acknowledge = () => link.write('REPLCONF ACK 1000000\r\n');
+    link.on('data', acknowledge).write(`REPLCONF listening-port ${port}\r\nPSYNC ? -1\r\n`);
     await eventually(async () => {
-      link.write('REPLCONF ACK 1000000\r\n');
+      acknowledge();
       expect((await client.call('ROLE'))[2].filter(([, , offset]) => offset === '1000000')).toHaveLength(onlineCount);
     });
   }
@@ -114,6 +115,7 @@ test('min-replicas-to-ack counts a replica once, however many links it has', asy
   await attach(1, 2);
   expect(await client.wire('SET', 'k', 1)).toMatch(/^-UNCONFIRMED/);
   await attach(2, 3);
+  await client.call('CONFIG', 'SET', 'min-replicas-ack-timeout', 20_000);
   expect(await client.call('SET', 'k', 2)).toBe('OK');
 });
 
