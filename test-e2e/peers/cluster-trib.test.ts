@@ -1,0 +1,40 @@
+import { describe, expect, test } from 'vitest';
+import { testClusterLife } from '../trib/cluster-life.ts';
+import { testFailovers } from '../trib/failovers.ts';
+import { testRepairs } from '../trib/repairs.ts';
+import { binOf, trib, tribOk } from '../trib/support.ts';
+
+describe.each(['redis', 'valkey'])('managing %s', (implementation) => {
+  testClusterLife(implementation);
+  testRepairs(implementation);
+});
+
+describe.each(['cinnabar', 'redis'])('following %s', testFailovers);
+
+test.each(['restart-empty', 'partition'])(
+  'a drill finds the writes that Redis Cluster loses to a %s',
+  async (fault) => {
+    const { code, stdout } = await trib([
+      'drill',
+      'cluster',
+      '--fault',
+      fault,
+      '--timeout',
+      1000,
+      '--bin',
+      binOf('redis'),
+    ]);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/[1-9][\d,]* writes were lost/)]);
+  },
+);
+
+test.each([
+  'sentinel --fault pause --min-replicas-to-ack 0',
+  'sentinel --fault restart-empty --min-replicas-to-ack 0',
+  'cluster --fault kill',
+  'cluster --fault pause',
+  'cluster --fault restart-empty',
+  'cluster --fault partition --replicas 2 --min-replicas-to-ack 1',
+])('Cinnabar loses nothing in the drill %s', async (line) => {
+  expect(await tribOk('drill', ...line.split(' '), '--timeout', 1000)).toContain('No write was lost');
+});

@@ -1,0 +1,71 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { Connections } from '@cinnabar/topology';
+import { expect, onTestFinished, test } from 'vitest';
+import { issueCertificate } from '../support/certificates.ts';
+import { eventually, executable, freePort, launch, temporaryFolder } from '../support/index.ts';
+import { testClusterLife } from './cluster-life.ts';
+import { testRepairs } from './repairs.ts';
+import { trib, tribOk } from './support.ts';
+
+testClusterLife('cinnabar');
+testRepairs('cinnabar');
+
+test('up serves until it is interrupted, and --dir keeps the data', async () => {
+  const port = await freePort();
+  const args = ['up', 'replica', '--replicas', '0', '--port', String(port), '--dir', temporaryFolder()];
+  const connections = new Connections();
+  onTestFinished(() => connections.close());
+  for (const count of [1, 2]) {
+    const child = spawn(executable('cinnabar', 'cluster-trib'), args);
+    onTestFinished(() => void child.kill());
+    let output = '';
+    child.stdout.on('data', (text) => (output += text));
+    await eventually(() => output.includes('[OK] Ready'));
+    expect(await connections.call(`127.0.0.1:${port}`, 'INCR', 'runs')).toBe(count);
+    child.kill('SIGINT');
+    expect(await once(child, 'close')).toEqual([0, null]);
+    await expect(connections.call(`127.0.0.1:${port}`, 'PING')).rejects.toThrow('is unreachable');
+  }
+});
+
+test('up does not take a server that has its port for its own', async () => {
+  const { port } = await launch();
+  expect(await trib(['up', 'replica', '--port', port])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('ended as it started'),
+  });
+});
+
+test('status connects with TLS, and only to a server that the authority signed', async () => {
+  const authority = issueCertificate('authority');
+  const { cert, key } = issueCertificate('node', authority);
+  const port = await freePort();
+  const server = await launch({
+    files: { 'ca.pem': authority.cert, 'other.pem': issueCertificate('other').cert, 'node.pem': cert + key },
+    config: `tls-port ${port}\ntls-cert-file node.pem\ntls-key-file node.pem\ntls-ca-cert-file ca.pem\n`,
+  });
+  const args = ['status', `127.0.0.1:${port}`, '--cert', server.file('node.pem'), '--cacert'];
+  expect(await tribOk(...args, server.file('ca.pem'))).toMatch(/master +ok/);
+  expect(await trib([...args, server.file('other.pem')])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('certificate'),
+  });
+});
+
+test.each([
+  ['create 127.0.0.1:1 127.0.0.1:2 127.0.0.1:3 --replicas 1', 'that is 6 nodes, not 3'],
+  ['create 127.0.0.1:1 127.0.0.1:2 127.0.0.1:1', '127.0.0.1:1 is listed twice'],
+  ['reshard 127.0.0.1:1 --slots 1.5', 'a whole number from 1 to 16384'],
+  ['drill cluster --min-replicas-to-ack 1', 'needs 2 replica(s)'],
+])('%s is refused', async (line, message) => {
+  expect(await trib(line.split(' '))).toMatchObject({ code: 1, stderr: expect.stringContaining(message) });
+});
+
+test('a Sentinel drill that partitions the master loses nothing', async () => {
+  const result = JSON.parse(await tribOk('drill', 'sentinel', '--fault', 'partition', '--timeout', 500, '--json'));
+  expect(result).toMatchObject({ minReplicasToAck: 1, lost: 0, rounds: [{ failedOver: true }] });
+  expect(result.acknowledged).toBeGreaterThan(0);
+  const names = result.rounds[0].timeline.map(({ name }) => name);
+  expect(names.sort()).toEqual('agreed election fault first-write promotion rejoin return suspected'.split(' '));
+});
