@@ -2,6 +2,8 @@
 # docker compose --profile replica up     a master and two replicas, on 6379-6381
 # docker compose --profile sentinel up    a master and two replicas on 6382-6384, and three sentinels on 26379-26381
 #
+# Each has a dashboard, on port 8001, 8002 and 8003, whose log has the link to log in with.
+#
 # Redirections and Sentinel hand out the addresses that nodes use among themselves. So that those work on the host too, the
 # nodes of a topology share one container's network, and know each other as 127.0.0.1 and the port that is published.
 name: cinnabar
@@ -70,11 +72,16 @@ x-sentinel-config: &sentinel-config |
   sentinel down-after-milliseconds mymaster 2000
   sentinel failover-timeout mymaster 10000
 
+x-dashboard: &dashboard
+  <<: *container
+  entrypoint: [cinnabar-dashboard, --bind, 0.0.0.0, --dir, /data]
+  environment: [CINNABAR_DASHBOARD_PASSWORD]
+
 services:
   cluster:
     <<: *network
     profiles: ["", cluster]
-    ports: ["127.0.0.1:7000-7005:7000-7005"]
+    ports: ["127.0.0.1:7000-7005:7000-7005", "127.0.0.1:8001:8001"]
     command:
       - sh
       - -c
@@ -109,11 +116,17 @@ services:
     <<: *cluster-node
     environment: { PORT: 7005 }
     volumes: ["cluster-7005:/data"]
+  cluster-dashboard:
+    <<: *dashboard
+    profiles: ["", cluster]
+    network_mode: service:cluster
+    command: --port 8001 127.0.0.1:7000
+    volumes: ["cluster-dashboard:/data"]
 
   replica:
     <<: *network
     profiles: [replica]
-    ports: ["127.0.0.1:6379-6381:6379-6381"]
+    ports: ["127.0.0.1:6379-6381:6379-6381", "127.0.0.1:8002:8002"]
   replica-6379:
     <<: *replica-node
     environment: { PORT: 6379 }
@@ -126,11 +139,17 @@ services:
     <<: *replica-node
     environment: { PORT: 6381, FIRST_CONFIG: replicaof 127.0.0.1 6379 }
     volumes: ["replica-6381:/data"]
+  replica-dashboard:
+    <<: *dashboard
+    profiles: [replica]
+    network_mode: service:replica
+    command: --port 8002 127.0.0.1:6379
+    volumes: ["replica-dashboard:/data"]
 
   sentinel:
     <<: *network
     profiles: [sentinel]
-    ports: ["127.0.0.1:6382-6384:6382-6384", "127.0.0.1:26379-26381:26379-26381"]
+    ports: ["127.0.0.1:6382-6384:6382-6384", "127.0.0.1:26379-26381:26379-26381", "127.0.0.1:8003:8003"]
   watched-6382:
     <<: *watched-node
     environment: { PORT: 6382 }
@@ -155,6 +174,12 @@ services:
     <<: *sentinel-node
     environment: { PORT: 26381, FIRST_CONFIG: *sentinel-config }
     volumes: ["sentinel-26381:/data"]
+  sentinel-dashboard:
+    <<: *dashboard
+    profiles: [sentinel]
+    network_mode: service:sentinel
+    command: --port 8003 127.0.0.1:26379
+    volumes: ["sentinel-dashboard:/data"]
 
 volumes:
   cluster-7000:
@@ -172,3 +197,6 @@ volumes:
   sentinel-26379:
   sentinel-26380:
   sentinel-26381:
+  cluster-dashboard:
+  replica-dashboard:
+  sentinel-dashboard:

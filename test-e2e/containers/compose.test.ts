@@ -53,6 +53,15 @@ async function expectHealthChecksToPass(compose, ...names) {
   }
 }
 
+async function expectDashboard(compose, profile, port) {
+  const link = `http://${HOST}:${port}/`;
+  await eventually(
+    async () => expect(await compose('logs', `${profile}-dashboard`)).toContain(`${link}#login=`),
+    PATIENCE_MS,
+  );
+  expect((await fetch(link)).status).toBe(200);
+}
+
 async function restartAll(compose) {
   await compose('down');
   await compose('up', '--detach');
@@ -66,6 +75,7 @@ test('plain up gives a cluster that survives a killed master, and down and up', 
   expect(nodes.map(({ role }) => role)).toEqual(['master', 'master', 'master', 'replica', 'replica', 'replica']);
   expect((await listServices(compose)).filter((name) => !name.startsWith('cluster'))).toEqual([]);
   await expectHealthChecksToPass(compose, 'cluster', 'cluster-7003');
+  await expectDashboard(compose, 'cluster', 8001);
   expect(await compose('exec', '-T', 'cluster-7000', 'node', '-p', 'process.getuid()')).toBe('1000\n');
 
   const redirected = await run(executable('cinnabar', 'redis-cli'), ['-c', '-p', 7000, 'SET', 'username', 'jack']);
@@ -88,6 +98,7 @@ test('plain up gives a cluster that survives a killed master, and down and up', 
 test('the replica profile starts alone, publishes on loopback only, and keeps its data', options, async () => {
   const compose = await composeUp('--profile', 'replica');
   await waitUntilHealthy(6379, 3);
+  await expectDashboard(compose, 'replica', 8002);
   expect((await listServices(compose)).filter((name) => !name.startsWith('replica'))).toEqual([]);
   const { services } = JSON.parse(await compose('--profile', '*', 'config', '--format', 'json'));
   const hosts = Object.values(services).flatMap(({ ports = [] }) => ports.map((port) => port.host_ip));
@@ -103,6 +114,7 @@ test('a client on the host follows a Sentinel failover, which down and up do not
   const compose = await composeUp('--profile', 'sentinel');
   await waitUntilHealthy(26379, 6);
   await expectHealthChecksToPass(compose, 'sentinel-26380');
+  await expectDashboard(compose, 'sentinel', 8003);
   for (const port of [26379, 26380, 26381]) await waitUntilHealthy(port, 6);
   const client = closedAtEnd(new Redis({ name: 'mymaster', sentinels: [{ host: HOST, port: 26379 }] }));
   await client.set('before', 1);

@@ -4,11 +4,8 @@ import { testFailovers } from '../trib/failovers.ts';
 import { testRepairs } from '../trib/repairs.ts';
 import { binOf, trib, tribOk } from '../trib/support.ts';
 
-describe.each(['redis', 'valkey'])('managing %s', (implementation) => {
-  testClusterLife(implementation);
-  testRepairs(implementation);
-});
-
+describe.each(['cinnabar', 'redis', 'valkey'])('managing %s', testClusterLife);
+describe.each(['redis', 'valkey'])('repairing %s', testRepairs);
 describe.each(['cinnabar', 'redis'])('following %s', testFailovers);
 
 test.each(['restart-empty', 'partition'])(

@@ -4,16 +4,25 @@ import { Connections } from '@cinnabar/topology';
 import { expect, onTestFinished, test } from 'vitest';
 import { issueCertificate } from '../support/certificates.ts';
 import { eventually, executable, freePort, launch, temporaryFolder } from '../support/index.ts';
-import { testClusterLife } from './cluster-life.ts';
 import { testRepairs } from './repairs.ts';
 import { trib, tribOk } from './support.ts';
 
-testClusterLife('cinnabar');
 testRepairs('cinnabar');
 
-test('up serves until it is interrupted, and --dir keeps the data', async () => {
+test('up serves, with a dashboard, until it is interrupted, and --dir keeps the data', async () => {
   const port = await freePort();
-  const args = ['up', 'replica', '--replicas', '0', '--port', String(port), '--dir', temporaryFolder()];
+  const args = [
+    'up',
+    'replica',
+    '--replicas',
+    '0',
+    '--port',
+    String(port),
+    '--dashboard',
+    '0',
+    '--dir',
+    temporaryFolder(),
+  ];
   const connections = new Connections();
   onTestFinished(() => connections.close());
   for (const count of [1, 2]) {
@@ -21,7 +30,7 @@ test('up serves until it is interrupted, and --dir keeps the data', async () => 
     onTestFinished(() => void child.kill());
     let output = '';
     child.stdout.on('data', (text) => (output += text));
-    await eventually(() => output.includes('[OK] Ready'));
+    await eventually(() => /\[OK\] Ready.*#login=/s.test(output));
     expect(await connections.call(`127.0.0.1:${port}`, 'INCR', 'runs')).toBe(count);
     child.kill('SIGINT');
     expect(await once(child, 'close')).toEqual([0, null]);

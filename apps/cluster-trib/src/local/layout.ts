@@ -31,11 +31,16 @@ export function withLayoutFlags(command: Command): Command {
     .option('--bin <folder>', "another implementation's redis-server and redis-sentinel");
 }
 
+/** Where this executable and its siblings are, behind any link that npm made. */
+export function ownFolder(): string {
+  return dirname(realpathSync(process.argv[1]!));
+}
+
 export function layoutOf(kind: LocalOptions['kind'], flags: LayoutFlags) {
   const { masters, replicas, timeout, minReplicasToAck, config } = flags;
   if (masters !== undefined && kind !== 'cluster') throw new TopologyError('Only a cluster has --masters');
   if (timeout !== undefined && kind === 'replica')
     throw new TopologyError('Only Sentinel and a cluster have a --timeout');
-  const bin = flags.bin ?? dirname(realpathSync(process.argv[1]!));
+  const bin = flags.bin ?? ownFolder();
   return { bin, masters, replicas, minReplicasToAck, config, failureTimeoutMs: timeout };
 }

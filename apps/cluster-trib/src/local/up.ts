@@ -1,15 +1,17 @@
 import { once } from 'node:events';
 import { LocalDeployment, type LocalOptions, SERVICE, TopologyError } from '@cinnabar/topology';
-import { Argument } from 'commander';
+import { Argument, Option } from 'commander';
 import { integerFrom } from '../arguments.ts';
 import { printDeployment } from '../deployment.ts';
 import type { Session } from '../session.ts';
+import { startDashboard } from './dashboard.ts';
 import { type LayoutFlags, layoutOf, withLayoutFlags } from './layout.ts';
 
 interface UpFlags extends LayoutFlags {
   readonly port?: number;
   readonly sentinelPort: number;
   readonly dir?: string;
+  readonly dashboard?: number;
 }
 
 function howToConnect(kind: LocalOptions['kind'], { servers, sentinels }: LocalDeployment): string {
@@ -37,7 +39,10 @@ export function addUp(session: Session): void {
       integerFrom(0, 55_000),
     )
     .option('--sentinel-port <n>', "the first sentinel's port, or 0 for free ones", integerFrom(0, 65_533), 26379)
-    .option('--dir <folder>', 'keep the data and logs here, for the next run too');
+    .option('--dir <folder>', 'keep the data and logs here, for the next run too')
+    .addOption(
+      new Option('--dashboard [port]', 'also run the web dashboard').preset('8001').argParser(integerFrom(0, 65_535)),
+    );
   withLayoutFlags(command).action(async (kind: LocalOptions['kind'], flags: UpFlags) => {
     const { terminal } = session;
     const operation = session.begin();
@@ -49,6 +54,7 @@ export function addUp(session: Session): void {
       sentinelPort: flags.sentinelPort || undefined,
       folder: flags.dir,
     });
+    let stopDashboard: (() => Promise<unknown>) | undefined;
     try {
       terminal.line();
       printDeployment(terminal, await local.inspect());
@@ -59,8 +65,10 @@ export function addUp(session: Session): void {
       );
       terminal.line();
       terminal.ok('Ready. Ctrl-C stops it.');
+      if (flags.dashboard !== undefined) stopDashboard = startDashboard(terminal, local, flags.dashboard);
       await keepRunning(session, local, operation.signal);
     } finally {
+      await stopDashboard?.();
       await local.stop();
     }
   });

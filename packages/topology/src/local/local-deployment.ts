@@ -96,13 +96,18 @@ export class LocalDeployment {
     return [...this.servers, ...this.sentinels];
   }
 
+  /** The node from which the others are found soonest. */
+  get entry(): Address {
+    return (this.sentinels[0] ?? this.servers[0]!).address;
+  }
+
   /** Where a server's peers reach it. */
   announcedAddress(server: NodeProcess): Address {
     return `${HOST}:${this.announcedPorts.get(server)}`;
   }
 
   inspect(): Promise<Deployment> {
-    return discover(this.connections, (this.sentinels[0] ?? this.servers[0]!).address);
+    return discover(this.connections, this.entry);
   }
 
   async stop(): Promise<void> {
