@@ -58,7 +58,9 @@ export class Slice {
 
   /** A slice with its own copy of the bytes. */
   clone(): Slice {
-    return Slice.of(Buffer.from(this.asBuffer()));
+    const copy = Slice.of(Buffer.from(this.asBuffer()));
+    copy.knownHash = this.knownHash;
+    return copy;
   }
 
   /** A Buffer on the same memory, good for as long as the slice is. */
