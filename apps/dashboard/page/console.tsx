@@ -37,6 +37,10 @@ function textOf(reply: ShownReply): string {
   return lines.join('\n') || '(empty)';
 }
 
+function promptOf({ node, db, isInTransaction }: { node: string; db: number; isInTransaction: boolean }): string {
+  return `${node}${db === 0 ? '' : `[${db}]`}${isInTransaction ? '(TX)' : ''}>`;
+}
+
 function Help({ command: { name, syntax, summary } }: { command: CommandHelp }) {
   return (
     <>
@@ -72,7 +76,6 @@ export function Console() {
     .sort((a, b) => a.name.length - b.name.length || a.name.localeCompare(b.name))
     .slice(0, MOST_SUGGESTIONS);
   const hint = suggestions.length === 0 && commands.find(({ name }) => typed.startsWith(`${name} `));
-  const prompt = `${state.node}${state.db === 0 ? '' : `[${state.db}]`}${state.isInTransaction ? '(TX)' : ''}>`;
 
   const edit = (text: string, back = 0) => {
     setLine(text);
@@ -89,7 +92,10 @@ export function Console() {
       },
     );
     setState(after);
-    setExchanges((before) => [...before.slice(1 - MOST_EXCHANGES), { prompt, line, reply }]);
+    setExchanges((before) => [
+      ...before.slice(1 - MOST_EXCHANGES),
+      { prompt: promptOf({ ...state, node: after.node }), line, reply },
+    ]);
   };
   const onKeyDown = (event: KeyboardEvent) => {
     const step = { ArrowUp: -1, ArrowDown: 1 }[event.key];
@@ -159,7 +165,7 @@ export function Console() {
           )}
         </div>
         <Form onSubmit={() => typed !== '' && !running.isBusy && running.run(run)}>
-          <span class="muted">{running.isBusy ? 'Waiting…' : prompt}</span>
+          <span class="muted">{running.isBusy ? 'Waiting…' : promptOf(state)}</span>
           <input
             ref={input}
             aria-label="Command"

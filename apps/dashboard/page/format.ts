@@ -22,9 +22,17 @@ function inUnits(value: number, units: Units): string {
 export const formatCount = (count: number): string => whole.format(count);
 export const formatCompact = (value: number): string => compact.format(value);
 export const formatSize = (bytes: number): string => inUnits(bytes, SIZES);
-export const formatDuration = (ms: number): string => (ms === 0 ? '0 s' : inUnits(ms, TIMES));
 export const plural = (count: number, noun: string): string => `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 export const sum = (values: readonly number[]): number => values.reduce((a, b) => a + b, 0);
+
+/** From a minute up it is in two units, such as 2 h 30 min. */
+export function formatDuration(ms: number): string {
+  if (ms < 60_000) return ms === 0 ? '0 s' : inUnits(ms, TIMES);
+  const at = TIMES.findLastIndex(([, size]) => ms >= size);
+  const [[name, size], [minorName, minorSize]] = [TIMES[at]!, TIMES[at - 1]!];
+  const minor = Math.floor((ms % size) / minorSize);
+  return `${formatCount(Math.floor(ms / size))} ${name}${minor > 0 ? ` ${minor} ${minorName}` : ''}`;
+}
 
 export function formatTime(time: number): string {
   const date = new Date(time);

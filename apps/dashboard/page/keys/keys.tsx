@@ -24,6 +24,7 @@ const DIALOGS = { Export, Import, 'Delete matching': DeleteMatching, 'New key': 
 export function Keys() {
   const { call, route, isReadOnly } = useCurrent();
   const selection = useSelection();
+  const subject = JSON.stringify(selection);
   const { db, node } = selection;
   const [listing, setListing] = useState<Listing>();
   const [dialog, setDialog] = useState<keyof typeof DIALOGS>();
@@ -44,7 +45,7 @@ export function Keys() {
   useEffect(() => {
     setListing(undefined);
     refresh();
-  }, [JSON.stringify(selection)]);
+  }, [subject]);
 
   /** Keeps the list in step with a rename or a deletion, without scanning again. */
   const replaceKey = (old: string, name?: string) => {
@@ -76,7 +77,7 @@ export function Keys() {
       <Problems of={[scanning.error, ...(listing?.problems ?? [])]} />
       <div class={route.key === undefined ? 'browser' : 'browser with-key'}>
         <section class="card key-list" aria-label="Keys">
-          {listing && listing.keys.size > 0 && <KeyTree keys={listing.keys} selected={route.key} />}
+          {listing && listing.keys.size > 0 && <KeyTree keys={listing.keys} isWhole={isWhole} selected={route.key} />}
           {!listing?.keys.size && scanning.isBusy && <Loading />}
           {isWhole && listing.keys.size === 0 && listing.problems.length === 0 && (
             <Empty icon="search" title={isFiltered ? 'No key matches' : 'This database is empty'}>
@@ -110,7 +111,9 @@ export function Keys() {
           )}
         </section>
       </div>
-      {OpenDialog && <OpenDialog selection={selection} onChanged={afterChanges} onClose={() => setDialog(undefined)} />}
+      {OpenDialog && (
+        <OpenDialog key={subject} selection={selection} onChanged={afterChanges} onClose={() => setDialog(undefined)} />
+      )}
     </>
   );
 }

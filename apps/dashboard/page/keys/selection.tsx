@@ -40,6 +40,8 @@ export function SelectionBar({ onSameSearch }: { onSameSearch(): void }) {
   const shown = pattern === '*' ? '' : show(pattern);
   const [text, setText] = useState(shown);
   useEffect(() => setText(shown), [shown]);
+  // Also on leaving the field: the buttons beside it must act on the pattern that the user sees.
+  const apply = () => go({ pattern: fromText(text) || undefined });
   const server = pickNode(site, node);
   const servers = site.nodes.filter(({ role }) => role !== 'sentinel');
   const databases = [...new Set([...USUAL_DATABASES, ...server.databases, db])];
@@ -51,7 +53,8 @@ export function SelectionBar({ onSameSearch }: { onSameSearch(): void }) {
         placeholder="Pattern, such as user:*"
         value={text}
         onInput={setText}
-        onSubmit={() => (text === shown ? onSameSearch() : go({ pattern: fromText(text) || undefined }))}
+        onSubmit={text === shown ? onSameSearch : apply}
+        onBlur={() => text !== shown && apply()}
       />
       <Select
         label="Type"

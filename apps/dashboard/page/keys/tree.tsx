@@ -11,6 +11,7 @@ export type TypeByKey = ReadonlyMap<Bytes, string>;
 
 interface Props {
   readonly keys: TypeByKey;
+  readonly isWhole: boolean;
   readonly selected: Bytes | undefined;
 }
 
@@ -68,7 +69,7 @@ function Branch({ names, prefix, depth, ...props }: Props & { names: readonly By
           <button type="button" class="entry" style={indent} aria-expanded={isOpen} onClick={toggle}>
             <Icon name="chevron" />
             {label}
-            <small>{formatCount(inside.length)}</small>
+            <small>{formatCount(inside.length) + (props.isWhole ? '' : '+')}</small>
           </button>
           <IconButton
             icon="search"
@@ -104,12 +105,10 @@ function moveFocus(event: KeyboardEvent): void {
   else if (focused.ariaExpanded === String(event.key === 'ArrowLeft')) focused.click();
 }
 
-export function KeyTree({ keys, selected }: Props) {
+export function KeyTree(props: Props) {
+  const { keys, selected } = props;
   const names = useMemo(() => [...keys.keys()], [keys]);
-  const root = useMemo(
-    () => <Branch keys={keys} selected={selected} names={names} prefix="" depth={0} />,
-    [keys, selected],
-  );
+  const root = useMemo(() => <Branch {...props} names={names} prefix="" depth={0} />, [keys, selected]);
   return (
     <nav class="key-tree" aria-label="Tree of keys" onKeyDown={moveFocus}>
       {root}

@@ -14,6 +14,16 @@ interface Measure {
   of(readings: Reading[]): number | null;
 }
 
+interface Shown {
+  readonly node: string | undefined;
+  readonly isSplit: boolean;
+  readonly measures: readonly Measure[];
+}
+
+const LINES: [boolean, string][] = [
+  [false, 'Total'],
+  [true, 'By node'],
+];
 const MINUTE_MS = 60_000;
 const SPANS: [number, string][] = [
   [5 * MINUTE_MS, '5 min'],
@@ -48,7 +58,7 @@ function withGaps(samples: readonly Sample[], longestStepMs: number): Sample[] {
   );
 }
 
-function Grid({ samples, node, isSplit }: { samples: Sample[]; node: string | undefined; isSplit: boolean }) {
+function Grid({ samples, node, isSplit, measures }: Shown & { samples: Sample[] }) {
   const addresses = node ? [node] : [...new Set(samples.flatMap(({ nodes }) => Object.keys(nodes)))].sort();
   const groups = isSplit ? addresses.map((address) => [address]) : [addresses];
   const times = samples.map(({ time }) => time);
@@ -68,7 +78,7 @@ function Grid({ samples, node, isSplit }: { samples: Sample[]; node: string | un
         </div>
       )}
       <div class="charts">
-        {MEASURES.map((measure, measureAt) => {
+        {measures.map((measure, measureAt) => {
           const latest = figure(measure, samples.at(-1)!, addresses);
           const lines = groups.map((group, at) => ({
             label: isSplit ? group[0]! : (node ?? 'All nodes'),
@@ -84,7 +94,7 @@ function Grid({ samples, node, isSplit }: { samples: Sample[]; node: string | un
               <Chart
                 times={times}
                 lines={lines}
-                height={170}
+                height={measures.length > 2 ? 210 : 150}
                 format={measure.format}
                 isBinary={measure.format === formatSize}
               />
@@ -96,10 +106,8 @@ function Grid({ samples, node, isSplit }: { samples: Sample[]; node: string | un
   );
 }
 
-export function Charts({ node }: { node: string | undefined }) {
-  const { site, call } = useCurrent();
-  const [spanMs, setSpanMs] = useState(5 * MINUTE_MS);
-  const [isSplit, setIsSplit] = useState(false);
+function History({ spanMs, node, isSplit, measures }: Shown & { spanMs: number }) {
+  const { call } = useCurrent();
   const isFine = spanMs <= 15 * MINUTE_MS;
   const kept = useMemo(() => ({ samples: [] as Sample[] }), [spanMs]);
   const loadNewer = async () => {
@@ -110,36 +118,36 @@ export function Charts({ node }: { node: string | undefined }) {
     return withGaps(kept.samples, isFine ? 15_000 : 2 * MINUTE_MS);
   };
   const history = useLoad(loadNewer, spanMs, isFine ? 1000 : 15_000);
-  const { data } = history;
+  const { data = [] } = history;
   const grid = useMemo(
-    () => data && data.length > 1 && <Grid samples={data} node={node} isSplit={isSplit && !node} />,
+    () => data.length > 1 && <Grid samples={data} node={node} isSplit={isSplit} measures={measures} />,
     [data, node, isSplit],
   );
+  const empty = (
+    <Empty icon="monitor" title="Collecting the first samples">
+      <p>There is a point for each {isFine ? 'second' : 'minute'} in which a node answered.</p>
+    </Empty>
+  );
+  return <WhenLoaded from={history}>{() => grid || empty}</WhenLoaded>;
+}
+
+export function RecentLoad() {
+  return <History spanMs={5 * MINUTE_MS} node={undefined} isSplit={false} measures={MEASURES.slice(0, 2)} />;
+}
+
+export function Charts({ node }: { node: string | undefined }) {
+  const { site } = useCurrent();
+  const [spanMs, setSpanMs] = useState(5 * MINUTE_MS);
+  const [isSplit, setIsSplit] = useState(false);
   return (
     <>
       <div class="row">
         <Segments label="Time span" value={spanMs} options={SPANS} onChange={setSpanMs} />
         {node === undefined && site.nodes.length > 1 && (
-          <Segments
-            label="Lines"
-            value={isSplit}
-            options={[
-              [false, 'Total'],
-              [true, 'By node'],
-            ]}
-            onChange={setIsSplit}
-          />
+          <Segments label="Lines" value={isSplit} options={LINES} onChange={setIsSplit} />
         )}
       </div>
-      <WhenLoaded from={history}>
-        {() =>
-          grid || (
-            <Empty icon="monitor" title="Collecting the first samples">
-              <p>This span has a point for each {isFine ? 'second' : 'minute'} in which a node answered.</p>
-            </Empty>
-          )
-        }
-      </WhenLoaded>
+      <History spanMs={spanMs} node={node} isSplit={isSplit} measures={MEASURES} />
     </>
   );
 }

@@ -68,6 +68,7 @@ interface Typing {
   readonly placeholder?: string;
   readonly isSecret?: boolean;
   onInput(value: string): void;
+  onBlur?(): void;
 }
 
 export function TextInput({ label, isSecret, onInput, ...rest }: Typing) {

@@ -56,7 +56,7 @@ function NodeCard({ node, colour, onFailOver }: { node: NodeView; colour?: strin
   const hasReplica = site.nodes.some((other) => other.master === address && isUp(other));
   // Sentinels choose the replica themselves.
   const canFailOver = role === 'master' ? hasReplica : role === 'replica' && site.kind !== 'sentinel' && isUp(node);
-  const canForget = !isUp(node) && site.kind === 'replica' && !hasReplica && site.nodes.some(isUp);
+  const canForget = !isUp(node) && site.kind !== 'cluster' && !hasReplica && site.nodes.some(isUp);
   return (
     <article class={`card node ${role} ${tone}`} aria-label={address} style={{ '--shard': colour }}>
       <div class="row">
@@ -68,7 +68,7 @@ function NodeCard({ node, colour, onFailOver }: { node: NodeView; colour?: strin
       <div class="row">
         <small>
           <b>{role}</b>
-          {[node.service, node.version && `v${node.version}`].map((part) => part && ` · ${part}`)}
+          {role === 'master' && node.service ? ` of ${node.service}` : node.version && ` · v${node.version}`}
         </small>
         {!isReadOnly && canFailOver && (
           <Button disabled={site.job?.state === 'running'} onClick={onFailOver}>

@@ -1,7 +1,9 @@
 import { useState } from 'preact/hooks';
 import type { JobView } from '../../src/watch/jobs.ts';
+import type { NodeView } from '../../src/watch/site.ts';
 import { formatCompact, formatCount, formatSize, formatTime, plural, sum } from '../format.ts';
 import { useAction, useCurrent } from '../hooks.ts';
+import { RecentLoad } from '../monitor/charts.tsx';
 import { Button, Stat } from '../parts/controls.tsx';
 import { Empty, Problems } from '../parts/states.tsx';
 import { isUp } from './health.ts';
@@ -62,6 +64,20 @@ function Timeline() {
   );
 }
 
+function Unreachable({ node: { address, health, problem } }: { node: NodeView }) {
+  const isRefused = health === 'refused';
+  return (
+    <Empty icon="warning" title={`${address} ${isRefused ? 'refuses the dashboard' : 'does not answer'}`}>
+      <code>{problem}</code>
+      <p>
+        {isRefused
+          ? 'Check the user and password in its URL, and that the user may run INFO.'
+          : 'Check that the server runs, and whether its URL should start with rediss://. The dashboard keeps trying.'}
+      </p>
+    </Empty>
+  );
+}
+
 export function Topology() {
   const { site, isReadOnly } = useCurrent();
   const [moving, setMoving] = useState<'reshard' | 'rebalance'>();
@@ -69,6 +85,7 @@ export function Topology() {
   const readings = nodes.flatMap(({ reading }) => reading ?? []);
   const masters = nodes.filter(({ role }) => role === 'master');
   const isBusy = job?.state === 'running';
+  if (nodes.length === 1 && !isUp(nodes[0]!)) return <Unreachable node={nodes[0]!} />;
   return (
     <>
       <section class="card stats">
@@ -105,6 +122,7 @@ export function Topology() {
             </section>
           )}
           <NodeMap />
+          <RecentLoad />
         </div>
         <div class="stack">
           {job && <Job job={job} />}

@@ -99,6 +99,6 @@ export const runCommand = query(
       reply = await send(console, words);
     }
     const { node, db, isInTransaction } = console;
-    return { reply: show(reply, /^(config|acl|sentinel|exec)$/.test(names[0]!)), node, db, isInTransaction };
+    return { reply: show(reply, /^(config|acl|sentinel|slowlog|exec)$/.test(names[0]!)), node, db, isInTransaction };
   },
 );

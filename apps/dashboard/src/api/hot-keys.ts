@@ -54,9 +54,9 @@ async function sampleNode(connections: Connections, node: Address, seconds: numb
 export const sampleKeys = query(
   { ...someNodes, seconds: v.pipe(count, v.maxValue(LONGEST_SECONDS)) },
   async (site, { node, seconds }) => {
-    const { rows, problems } = await gather(chosenNodes(site, node), (address) =>
-      sampleNode(site.connections, address, seconds),
-    );
+    // Replicas would count each write again.
+    const nodes = chosenNodes(site, node).filter(({ role }) => node !== undefined || role === 'master');
+    const { rows, problems } = await gather(nodes, (address) => sampleNode(site.connections, address, seconds));
     return { rows: rows.sort((a, b) => b.calls - a.calls).slice(0, SHOWN_KEYS), problems };
   },
 );

@@ -39,9 +39,10 @@ export class Fleet {
     return site;
   }
 
-  /** Several URLs may lead to one deployment. The first stands for it. */
+  /** Several URLs may lead to one deployment. The first that has reached it stands for it. */
   distinctSites(): Site[] {
-    return this.sites.filter((site) => !this.sites.slice(0, site.id).some((earlier) => earlier.includes(site)));
+    const standsFor = (other: Site, site: Site) => (other.id < site.id || !site.isFound) && other.includes(site);
+    return this.sites.filter((site) => !this.sites.some((other) => standsFor(other, site)));
   }
 
   async *watch(): AsyncGenerator<FleetView> {

@@ -43,6 +43,8 @@ const REQUEST_TIMEOUT_MS = 5000;
 export class Site {
   /** It has no nodes until the first look has ended. */
   deployment: Deployment = { kind: 'standalone', nodes: [], problems: [] };
+  /** Whether a node has ever answered. */
+  isFound = false;
   readonly connections: Connections;
   readonly databases: Databases;
   readonly consoles: Consoles;
@@ -55,7 +57,6 @@ export class Site {
   private readonly file: StateFile;
   private readonly forgotten = new Set<Address>();
   private pingsMs = new Map<Address, number>();
-  private isFound = false;
 
   constructor(
     readonly id: number,

@@ -1,0 +1,76 @@
+import { Cluster } from 'ioredis';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { confirm, expectText, launchBrowserForFile, openDashboard, press, startDeployment } from './support.ts';
+
+const browser = await launchBrowserForFile();
+const options = { timeout: 180_000 };
+const cardOf = (page, { address }) => page.getByRole('article', { name: address });
+
+describe.each(['cinnabar', 'redis'])('on %s', (implementation) => {
+  test('a cluster is browsed, resharded and rebalanced, and a killed master is replaced', options, async () => {
+    const local = await startDeployment('cluster', implementation);
+    const [first, , , replica] = local.servers;
+    const client = new Cluster([{ host: '127.0.0.1', port: first.port }]).on('error', () => {});
+    onTestFinished(() => client.disconnect());
+    const names = Array.from({ length: 150 }, (_, at) => `item:${at}`);
+    await Promise.all(names.map((name) => client.set(name, name, 'EX', 900)));
+    const { page } = await openDashboard(browser, [replica.address]);
+    await expectText(page.locator('main'), '6 of 6');
+
+    await press(page, 'Reshard');
+    await page.getByLabel('Slots', { exact: true }).fill('400');
+    await confirm(page, 'Move 400 slots');
+    await expectText(page.locator('.job'), /Reshard.*done.*Moved 400 slots/);
+    await expectText(cardOf(page, first), '5,861 slots');
+    await press(page, 'Rebalance');
+    await confirm(page, 'Move 399 slots');
+    await expectText(page.locator('.job'), /Rebalance.*done/);
+    expect(await Promise.all(names.map((name) => client.get(name)))).toEqual(names);
+
+    await page.getByRole('link', { name: 'Keys' }).click();
+    await expectText(page.locator('.key-list footer'), /^150 keys$/);
+    await page.getByRole('button', { name: '7 String', exact: true }).click();
+    await press(page, 'Rename');
+    await page.getByRole('textbox', { name: 'Name' }).fill('elsewhere');
+    await confirm(page, 'Rename');
+    expect([await client.get('elsewhere'), await client.exists('item:7')]).toEqual(['item:7', 0]);
+    expect(await client.ttl('elsewhere')).toBeGreaterThan(0);
+
+    await page.getByRole('link', { name: 'Console' }).click();
+    for (const name of names.slice(0, 4)) {
+      await page.getByLabel('Command').fill(`get ${name}`);
+      await page.keyboard.press('Enter');
+      await expectText(page.getByRole('log'), `"${name}"`);
+    }
+
+    await page.getByRole('link', { name: 'Topology' }).click();
+    await first.stop('SIGKILL');
+    await expectText(cardOf(page, first), 'Down');
+    await expectText(page.locator('.timeline'), `was promoted to master in place of ${first.address}`);
+    await expectText(page.locator('.stats'), 'Keys150');
+  });
+
+  test('sentinels are found from a master, and fail it over after a confirmation', options, async () => {
+    const { servers, sentinels } = await startDeployment('sentinel', implementation);
+    const { page } = await openDashboard(browser, [servers[0].address]);
+    for (const sentinel of sentinels) await expectText(cardOf(page, sentinel), 'Healthy');
+    await press(cardOf(page, servers[0]), 'Fail over');
+    await confirm(page, 'Fail over');
+    await expectText(page.locator('.job'), 'is now the master');
+    await expectText(page.locator('.timeline'), `was promoted to master in place of ${servers[0].address}`);
+  });
+});
+
+test('a node that hangs shows as such while the rest works, and so does a lost dashboard', options, async () => {
+  const { servers } = await startDeployment('replica', 'cinnabar');
+  const { page, dashboard } = await openDashboard(browser, [servers[0].address]);
+  await expectText(page.locator('main'), '3 of 3');
+  servers[2].signal('SIGSTOP');
+  await expectText(cardOf(page, servers[2]), 'No reply');
+  await page.keyboard.press('2');
+  await page.getByRole('link', { name: 'Clients' }).click();
+  await expectText(page.getByRole('alert'), `${servers[2].address} is left out`);
+  await expectText(page.getByRole('table'), servers[1].address);
+  await dashboard.stop('SIGTERM');
+  await expectText(page.locator('main'), 'this is out of date');
+});
