@@ -62,6 +62,9 @@ importers:
       '@cinnabar/config':
         specifier: workspace:*
         version: link:../../packages/config
+      '@cinnabar/kernel':
+        specifier: workspace:*
+        version: link:../../packages/kernel
       '@cinnabar/net':
         specifier: workspace:*
         version: link:../../packages/net

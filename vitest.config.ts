@@ -7,7 +7,7 @@ const root = fileURLToPath(new URL('.', import.meta.url));
 const scope = relative(root, process.cwd()) || '.';
 
 /** Folders of test-e2e whose tests need more than Node. Each is a project of its own. */
-const SPECIAL = ['peers', 'install', 'containers'];
+const SPECIAL = ['peers', 'install', 'containers', 'browser'];
 
 function project(name: string, include: string, exclude: string[] = []) {
   return {

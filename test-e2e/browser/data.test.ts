@@ -15,49 +15,53 @@ async function start(commands, ...flags) {
   return { ...opened, client, visit, pane: page.getByRole('region', { name: 'Key', exact: true }) };
 }
 
-test('values are edited as text, JSON and hex without harm to other bytes, and markup stays text', options, async () => {
-  const markup = '<img src=x onerror=alert(1)>';
-  const { page, client, visit, pane } = await start([
-    ['SET', 'binary', Buffer.from([0xff, 0x00, 0x0d, 0x0a])],
-    ['SET', 'json', '{"id":9007199254740993,"n":1}'],
-    ['HSET', markup, markup, markup],
-  ]);
-  const editor = page.getByRole('textbox', { name: 'Value' });
-  await visit({ view: 'keys', key: 'binary' });
-  await press(pane, 'Text');
-  expect(await editor.isEditable()).toBe(false);
-  await press(pane, 'Hex');
-  await editor.fill(`${await editor.inputValue()} 80`);
-  await press(pane, 'Save');
-  await eventually(async () => expect(await client.wire('GET', 'binary')).toBe('$5\r\n\xff\x00\r\n\x80\r\n'));
+test(
+  'values are edited as text, JSON and hex without harm to other bytes, and markup stays text',
+  options,
+  async () => {
+    const markup = '<img src=x onerror=alert(1)>';
+    const { page, client, visit, pane } = await start([
+      ['SET', 'binary', Buffer.from([0xff, 0x00, 0x0d, 0x0a])],
+      ['SET', 'json', '{"id":9007199254740993,"n":1}'],
+      ['HSET', markup, markup, markup],
+    ]);
+    const editor = page.getByRole('textbox', { name: 'Value' });
+    await visit({ view: 'keys', key: 'binary' });
+    await press(pane, 'Text');
+    expect(await editor.isEditable()).toBe(false);
+    await press(pane, 'Hex');
+    await editor.fill(`${await editor.inputValue()} 80`);
+    await press(pane, 'Save');
+    await eventually(async () => expect(await client.wire('GET', 'binary')).toBe('$5\r\n\xff\x00\r\n\x80\r\n'));
 
-  await page.getByRole('button', { name: 'binary String' }).focus();
-  await page.keyboard.press('ArrowDown');
-  await page.keyboard.press('Enter');
-  await expectText(pane.getByRole('heading'), 'json');
-  await editor.fill((await editor.inputValue()).replace('"n": 1', '"n": 2'));
-  await page.keyboard.press('Control+Enter');
-  await eventually(async () => expect(await client.call('GET', 'json')).toBe('{"id":9007199254740993,"n":2}'));
+    await page.getByRole('button', { name: 'binary String' }).focus();
+    await page.keyboard.press('ArrowDown');
+    await page.keyboard.press('Enter');
+    await expectText(pane.getByRole('heading'), 'json');
+    await editor.fill((await editor.inputValue()).replace('"n": 1', '"n": 2'));
+    await page.keyboard.press('Control+Enter');
+    await eventually(async () => expect(await client.call('GET', 'json')).toBe('{"id":9007199254740993,"n":2}'));
 
-  await visit({ view: 'keys', key: markup });
-  await expectText(pane.getByRole('table'), markup + markup);
-  expect(await page.locator('main img').count()).toBe(0);
-  await press(pane, `Open ${markup}`);
-  await editor.fill('plain');
-  await confirm(page, 'Save');
-  expect(await client.call('HGETALL', markup)).toEqual([markup, 'plain']);
+    await visit({ view: 'keys', key: markup });
+    await expectText(pane.getByRole('table'), markup + markup);
+    expect(await page.locator('main img').count()).toBe(0);
+    await press(pane, `Open ${markup}`);
+    await editor.fill('plain');
+    await confirm(page, 'Save');
+    expect(await client.call('HGETALL', markup)).toEqual([markup, 'plain']);
 
-  await press(page, 'New key');
-  await page.getByRole('textbox', { name: 'Name' }).fill('scores');
-  await page.getByRole('dialog').getByLabel('Type').selectOption({ label: 'Sorted set' });
-  await page.getByRole('textbox', { name: 'Member' }).fill('ann');
-  await page.getByLabel('Score').fill('1.5');
-  await confirm(page, 'Create');
-  await press(pane, 'No expiry');
-  await page.getByLabel('Seconds').fill('7500');
-  await confirm(page, 'Save');
-  await expectText(pane, /Expires in 2 h [45] min.*ann1\.5/);
-});
+    await press(page, 'New key');
+    await page.getByRole('textbox', { name: 'Name' }).fill('scores');
+    await page.getByRole('dialog').getByLabel('Type').selectOption({ label: 'Sorted set' });
+    await page.getByRole('textbox', { name: 'Member' }).fill('ann');
+    await page.getByLabel('Score').fill('1.5');
+    await confirm(page, 'Create');
+    await press(pane, 'No expiry');
+    await page.getByLabel('Seconds').fill('7500');
+    await confirm(page, 'Save');
+    await expectText(pane, /Expires in 2 h [45] min.*ann1\.5/);
+  },
+);
 
 test('matching keys are analysed, exported, counted, deleted and imported again', options, async () => {
   const pairs = Array.from({ length: 700 }, (_, at) => [`${at < 600 ? 'user' : 'job'}:${at}`, at]);

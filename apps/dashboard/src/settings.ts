@@ -4,6 +4,7 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { ConfigError, decodeUtf8, describeSystemError, isBlankOrComment, splitLines } from '@cinnabar/config';
+import { CINNABAR_VERSION } from '@cinnabar/kernel/version';
 import type { Address, ConnectOptions } from '@cinnabar/topology';
 import { Command, InvalidArgumentError } from 'commander';
 
@@ -115,6 +116,7 @@ export function readSettings(argv: readonly string[], env: NodeJS.ProcessEnv): S
     .option('--cacert <file>', 'the authority that signed the certificates of rediss:// servers')
     .option('--cert <file>', 'the client certificate for rediss:// servers')
     .option('--key <file>', 'the private key of that certificate')
+    .version(CINNABAR_VERSION)
     .addHelpText('after', ENVIRONMENT_HELP)
     .parse(argv);
   const flags = program.opts<Flags>();

@@ -1,4 +1,4 @@
-/** Prometheus's text format. Where redis_exporter has the same figure, it has the same name here. */
+/** Prometheus's text format. */
 import { answers, type NodeStatus } from '@cinnabar/topology';
 import type { Site } from '../watch/site.ts';
 
