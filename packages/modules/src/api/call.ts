@@ -28,6 +28,8 @@ export interface Call<State = undefined> {
   /** Milliseconds since the epoch. It stands still during the command. */
   readonly now: number;
   readonly protocol: 2 | 3;
+  /** Whether there is an AOF or a replica, for a handler that would have to work to call `propagate`. */
+  readonly isPropagating: boolean;
   readonly database: DatabaseView;
   /** A key's value, which must not be changed. Fails with WRONGTYPE if the key holds something else. */
   read<Value>(type: ValueType<Value, never>, key: Data): Value | undefined;

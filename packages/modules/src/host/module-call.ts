@@ -29,6 +29,7 @@ export class ModuleCall implements Call<unknown> {
   private openedCount = 0;
   private hasPropagated = false;
   private hasCreated = false;
+  private changeCountBefore = 0;
 
   constructor(owner: CallOwner, values: ModuleValues) {
     this.owner = owner;
@@ -45,6 +46,10 @@ export class ModuleCall implements Call<unknown> {
 
   get protocol(): 2 | 3 {
     return this.call.reply.protocol;
+  }
+
+  get isPropagating(): boolean {
+    return this.call.isPropagating;
   }
 
   get database(): DatabaseView {
@@ -65,19 +70,19 @@ export class ModuleCall implements Call<unknown> {
 
   run(command: CommandDefinition<unknown>, call: KernelCall<Database>): void {
     const { effects } = call.kernel;
-    const { changeCount } = effects;
     let reply: Reply;
     this.running = call;
+    this.changeCountBefore = effects.changeCount;
     this.args.request = call.args;
     this.args.position = 1;
     this.hasPropagated = this.hasCreated = false;
     try {
       reply = command.run(this);
       checkReply(reply);
-      if (!command.isDeterministic && !this.hasPropagated && effects.changeCount !== changeCount)
+      if (!command.isDeterministic && !this.hasPropagated && effects.changeCount !== this.changeCountBefore)
         this.propagateValues();
     } catch (fault) {
-      throw this.fail(fault, changeCount);
+      throw this.fail(fault);
     } finally {
       this.close();
     }
@@ -144,7 +149,7 @@ export class ModuleCall implements Call<unknown> {
     const { effects } = this.dbForWrite.keyspace;
     this.hasPropagated = true;
     // A change outside the keys must also count as unsaved.
-    effects.changeCount++;
+    if (effects.changeCount === this.changeCountBefore) effects.changeCount++;
     if (effects.isActive) this.call.propagateAll(words.map(toSlice));
   }
 
@@ -192,14 +197,14 @@ export class ModuleCall implements Call<unknown> {
   }
 
   /** A handler that stopped part-way might stop elsewhere if it were replayed, so its work is sent as values. */
-  private fail(fault: unknown, changeCountBefore: number): ReplyError {
+  private fail(fault: unknown): ReplyError {
     const { command, db, kernel } = this.call;
     const isRefusal = fault instanceof ReplyError || isMarked(fault);
     if (!isRefusal) this.owner.report(command.name, fault);
     if (!isRefusal || this.hasCreated) {
       for (const key of this.distinctOpenedKeys()) db.changed(key, command.name as ModuleEvent);
     }
-    if (kernel.effects.changeCount !== changeCountBefore) this.propagateValues();
+    if (kernel.effects.changeCount !== this.changeCountBefore) this.propagateValues();
     if (fault instanceof ReplyError) return fault;
     const message = describeFault(fault);
     return new ReplyError(encodeUtf8(isRefusal ? message : `ERR the command '${command.name}' failed: ${message}`));
