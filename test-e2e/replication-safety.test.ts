@@ -17,6 +17,20 @@ async function linkedPair(args = []) {
   return { master, replica };
 }
 
+/** The address of a master that starts a full sync, sends `sent`, and then nothing. */
+async function silentMaster(sent) {
+  const master = createServer((socket) => {
+    socket.on('error', () => {});
+    socket.on('data', (bytes) => {
+      for (const [, name] of bytes.toString().matchAll(/\*\d\r\n\$\d\r\n(PING|PSYNC|REPLCONF(?!\r\n\$3))/g))
+        socket.write(name === 'PSYNC' ? `+FULLRESYNC ${'a'.repeat(40)} 0\r\n${sent}` : '+OK\r\n', 'latin1');
+    });
+  });
+  await once(master.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void master.close());
+  return ['127.0.0.1', master.address().port];
+}
+
 const refusalOf = ({ client }) => eventually(async () => (await client.info()).master_sync_refused ?? false);
 
 test('a replica keeps its data when its master restarts empty, until it is told to accept the loss', async () => {
@@ -123,17 +137,17 @@ test.each([
   { moment: 'a snapshot', sent: '$1000\r\nREDIS0011', complaint: 'Error syncing with MASTER' },
   { moment: 'a command', sent: `$18\r\nREDIS0011\xff${'\0'.repeat(8)}*2\r\n$3\r\nDEL`, complaint: 'MASTER timeout' },
 ])('a replica gives up a master that falls silent in the middle of $moment', async ({ sent, complaint }) => {
-  const master = createServer((socket) => {
-    socket.on('error', () => {});
-    socket.on('data', (bytes) => {
-      for (const [, name] of bytes.toString().matchAll(/\*\d\r\n\$\d\r\n(PING|PSYNC|REPLCONF(?!\r\n\$3))/g))
-        socket.write(name === 'PSYNC' ? `+FULLRESYNC ${'a'.repeat(40)} 0\r\n${sent}` : '+OK\r\n', 'latin1');
-    });
-  });
-  await once(master.listen(0, '127.0.0.1'), 'listening');
-  onTestFinished(() => void master.close());
-  const { server } = await launchNode({
-    args: ['--replicaof', '127.0.0.1', master.address().port, '--repl-timeout', 2],
-  });
+  const following = await silentMaster(sent);
+  const { server } = await launchNode({ args: ['--replicaof', ...following, '--repl-timeout', 2] });
   await eventually(() => server.log.includes(complaint));
+});
+
+test('a replica can be promoted, with its old data, while a snapshot is arriving', async () => {
+  const { client } = await launchNode();
+  await client.call('SET', 'k', 'v');
+  await client.call('REPLICAOF', ...(await silentMaster('$1000\r\nREDIS0011')));
+  await eventually(async () => (await client.info()).async_loading === '1');
+  expect(await client.call('REPLICAOF', 'NO', 'ONE')).toBe('OK');
+  await eventually(async () => (await client.info()).async_loading === '0');
+  expect(await client.call('GETSET', 'k', 'new')).toBe('v');
 });

@@ -1,6 +1,7 @@
 import type { BlockPool } from '@cinnabar/bytes';
 import { RespWriter, type Word } from '@cinnabar/resp';
 import type { Arguments } from './dispatch/arguments.ts';
+import { LARGEST_BUFFER } from './parameters.ts';
 
 /** For an effect that does not depend on the selected database, such as PUBLISH. */
 export const ANY_DATABASE = -1;
@@ -39,6 +40,10 @@ export class EffectStream {
   isActive = false;
   /** How many changes have been made to the data. A write that leaves it alone has no effect. */
   changeCount = 0;
+  /** One buffer holds what is pending. Past this much, it must still have room for the longest single effect. */
+  mostPendingBytes = 2 ** 30;
+  /** Told whether so much is pending that `isFull` is worth asking. */
+  onSwell: ((isSwollen: boolean) => void) | undefined;
   private consumers: EffectConsumer[] = [];
   private carriesMessages = false;
   private narrowEffects: NarrowEffect[] = [];
@@ -55,7 +60,9 @@ export class EffectStream {
     this.pool = pool;
     this.writer = new RespWriter((writer, bytes) => {
       onFirstEffect();
-      pool.give(writer.moveTo(pool.take(Math.max(writer.length * 2, writer.length + bytes))));
+      const capacity = Math.max(Math.min(writer.length * 2, LARGEST_BUFFER), writer.length + bytes);
+      this.onSwell?.(capacity > this.mostPendingBytes / 2);
+      pool.give(writer.moveTo(pool.take(capacity)));
     });
   }
 
@@ -67,6 +74,12 @@ export class EffectStream {
   /** How long the stream has become, as replicas see it. */
   get position(): number {
     return this.basePosition + this.writer.length;
+  }
+
+  /** Hands over what it can, and says whether the open unit alone leaves no room for another write. */
+  isFull(): boolean {
+    if (this.pendingBytes > this.mostPendingBytes) this.flush();
+    return this.pendingBytes > this.mostPendingBytes;
   }
 
   get isUnitOpen(): boolean {

@@ -32,6 +32,8 @@ export const STARTUP_BYTES = READ_BYTES;
 
 /** An allocation cannot fail in the middle of a command, so growth stops while 4 of the 32 GiB are left. */
 const MOST_ADDRESSED_BYTES = (MAX_SEGMENTS - 128) * SEGMENT_BYTES;
+/** A load may go further, so that a server which stopped growing can read its own snapshot. */
+const MOST_LOADED_BYTES = (MAX_SEGMENTS - 64) * SEGMENT_BYTES;
 const LONGEST_REUSED_KEY = 1024;
 
 /** All of a server's data, and the hooks by which other features follow it. */
@@ -61,12 +63,16 @@ export class Keyspace {
 
   hits = 0;
   misses = 0;
+  hasRoomToLoad = true;
   private readonly keyCopy = Slice.of(new Uint8Array(LONGEST_REUSED_KEY));
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
     this.effects = kernel.effects;
-    this.arena = new Arena((bytes) => kernel.gates.set(GatePlace.AddressSpace, bytes >= MOST_ADDRESSED_BYTES));
+    this.arena = new Arena((bytes) => {
+      kernel.gates.set(GatePlace.AddressSpace, bytes >= MOST_ADDRESSED_BYTES);
+      this.hasRoomToLoad = bytes < MOST_LOADED_BYTES;
+    });
     this.values = new Values(this);
     this.access = new Access(kernel, this.arena);
     this.expiry = new Expiry(this);

@@ -63,6 +63,7 @@ export class Loading {
   private readonly kernel: Kernel;
   private depth = 0;
   isServing = false;
+  private endedBy: readonly string[] = [];
   private startedMs = 0;
   private lastLoad = { keyCount: 0, overdueCount: 0 };
 
@@ -82,9 +83,11 @@ export class Loading {
 
   /**
    * Until the function that it returns is called, data commands get -LOADING and no snapshot starts. With `isServing`
-   * they run on the old data instead, which suits a load that replaces it only at the end.
+   * they run on the old data instead, which suits a load that replaces it only at the end. The commands named in
+   * `endedBy` run in any case, since they cancel the load.
    */
-  begin({ isServing = false } = {}): () => void {
+  begin({ isServing = false, endedBy = [] as readonly string[] } = {}): () => void {
+    this.endedBy = endedBy;
     this.isServing = isServing && (this.isServing || !this.isActive);
     if (!this.isActive) this.startedMs = this.kernel.nowMs;
     const release = this.kernel.get(Snapshots).hold();
@@ -119,6 +122,7 @@ export class Loading {
    */
   *snapshot(source: ByteSource, options: SnapshotOptions = {}): Steps<RdbLoad> {
     const { config, log } = this.kernel;
+    const keyspace = this.kernel.get(Keyspace);
     const settings = { ignoresChecksum: !config.get(rdbChecksum), isSlow: config.get(keyLoadDelay) > 0, ...options };
     const load = new RdbLoad(this.kernel.get(Codecs), source, settings);
     this.progress.totalBytes ||= source.availableBytes;
@@ -127,6 +131,7 @@ export class Loading {
       for (const pause of load.run()) {
         yield pause ?? this.pauseAfter(load.keyCount);
         if (options.signal?.aborted) throw new RdbError('the load was cancelled');
+        if (!keyspace.hasRoomToLoad) throw new RdbError('with the data that is here, it needs more than 30 GiB');
       }
     } catch (error) {
       load.discard();
@@ -179,7 +184,11 @@ export class Loading {
     // Whoever connects the moment that the port opens should not get an error for a load that is nearly over.
     const isBrief = this.progress.totalBytes === 0 || this.kernel.nowMs - this.startedMs < BRIEF_LOAD_MS;
     if (!this.hasStarted && isBrief) return POSTPONED;
-    return (this.isServing ? !call.anyHas('no_async_loading') : call.allHave('loading')) ? undefined : LOADING;
+    for (const { command } of call.requests) {
+      const mayRun = this.isServing ? !command.has('no_async_loading') : command.has('loading');
+      if (!mayRun && !this.endedBy.includes(command.name)) return LOADING;
+    }
+    return undefined;
   }
 
   private noteRejection(call: Call, error: ReplyError, isKnown: boolean): ReplyError | undefined {

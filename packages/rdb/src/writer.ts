@@ -19,7 +19,7 @@ const LEAST_SAVING = 4;
 /** Takes what a writer has written, or moves it, and leaves room for `bytes` more. */
 export type Overflow = (writer: RdbWriter, bytes: number) => void;
 
-function growByDoubling(writer: RdbWriter, bytes: number): void {
+export function growByDoubling(writer: RdbWriter, bytes: number): void {
   const { block, length } = writer;
   const larger = new Block(Math.max(256, length * 2, length + bytes));
   copyBytes(block.view, 0, larger.view, 0, length);

@@ -11,6 +11,9 @@ import { Executor } from './executor.ts';
 import { GatePlace, type Gates, HANDLED, POSTPONED, type Verdict } from './gates.ts';
 
 const LONGEST_QUOTED_ARGUMENTS = 128;
+const TOO_MANY_EFFECTS = new ReplyError(
+  'OOM One script or transaction cannot send more than 1 GB to the AOF and replicas.',
+);
 
 /** Takes a request from its command's name to its end: checks, gates, the handler, and what must follow it. */
 export class Dispatcher {
@@ -30,6 +33,8 @@ export class Dispatcher {
     this.gates = kernel.gates;
     this.executor = new Executor(kernel);
     this.gates.install(GatePlace.Suspension, { before: (call) => this.admitDuringSuspension(call) });
+    this.gates.install(GatePlace.PendingEffects, { before: (call) => this.admitManyEffects(call) });
+    kernel.effects.onSwell = (isSwollen) => this.gates.set(GatePlace.PendingEffects, isSwollen);
   }
 
   /** Runs a client's request. Unless the client is Ready afterwards, the rest of its input must wait. */
@@ -155,6 +160,13 @@ export class Dispatcher {
     const { busy } = this.suspension!;
     if (busy === undefined || call.client.isReplaying) return POSTPONED;
     return call.command.has('allow_busy') ? undefined : busy;
+  }
+
+  private admitManyEffects({ command, client, parent }: Call): Verdict {
+    const hasEffects = command.isWrite || command.has('pubsub');
+    return hasEffects && this.kernel.effects.isFull() && parent !== undefined && !client.isReplaying
+      ? TOO_MANY_EFFECTS
+      : undefined;
   }
 
   /** A follow-up may run commands, whose own follow-ups join the queue. */

@@ -13,6 +13,7 @@ export const enum GatePlace {
   Acl,
   Cluster,
   AddressSpace,
+  PendingEffects,
   Eviction,
   DiskError,
   Standing,

@@ -1,6 +1,7 @@
 import type { Kernel } from '@cinnabar/kernel';
 import { Loading } from '@cinnabar/persistence';
 import { ArrivingBytes } from '@cinnabar/rdb';
+import { replDisklessLoad } from '../parameters.ts';
 import type { SocketReader } from './socket-reader.ts';
 
 const MARK_BYTES = 40;
@@ -39,7 +40,9 @@ export class Transfer {
     if (header[2] !== undefined) this.totalBytes = Number(header[2]);
 
     const loading = kernel.get(Loading);
-    const endLoading = loading.begin({ isServing });
+    // By default Redis only stores the snapshot while it arrives, and so can be promoted if its master hangs part-way.
+    const endedBy = kernel.config.get(replDisklessLoad) === 'disabled' ? ['replicaof', 'slaveof'] : [];
+    const endLoading = loading.begin({ isServing, endedBy });
     const stop = new AbortController();
     const { arriving } = this;
     function* steps(): Generator<Promise<unknown> | void> {
