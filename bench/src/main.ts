@@ -4,11 +4,12 @@ import { InvalidArgumentError, program } from 'commander';
 import { compare, type Result } from './compare.ts';
 import { Contender } from './contender.ts';
 import { claimCores } from './cores.ts';
+import { record } from './record.ts';
 import { formatResult } from './report.ts';
 import type { Workload } from './workload.ts';
 
 type Extra = { name: string; path: string };
-type Options = { rounds?: number; quick?: boolean; also?: Extra[]; json?: boolean; list?: boolean };
+type Options = { rounds?: number; quick?: boolean; also?: Extra[]; json?: boolean; list?: boolean; record?: boolean };
 
 function parseRounds(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a positive integer.');
@@ -46,11 +47,13 @@ async function main(filters: string[], options: Options): Promise<void> {
     ...(options.also ?? []).map(({ name, path }) => new Contender(name, 'extra', path, cores)),
   ];
   if (!options.json) console.log('Medians. "ns" is server CPU for each operation; ratios are to the better peer.');
+  const allNames = selectWorkloads([]).map(({ name }) => name);
   const results: Result[] = [];
   for (const workload of workloads) {
     const rivals = workload.rivals?.map((name) => new Contender(name, 'peer', name, cores));
     const result = await compare(workload, rivals ? [contenders[0]!, ...rivals] : contenders, options);
     results.push(result);
+    if (options.record && !result.rows[0]!.error) record(result, options.quick === true, allNames);
     if (!options.json) console.log(`\n${formatResult(result)}`);
   }
   if (options.json) console.log(JSON.stringify(results, null, 2));
@@ -66,6 +69,7 @@ await program
   .option('--quick', 'fewer and shorter rounds, for a rough figure')
   .option('--also <name=path>', 'measure another redis-server too; may be repeated', parseExtra)
   .option('--json', 'print the results as JSON')
+  .option('--record', 'write the results into docs/performance.md and its chart')
   .option('--list', 'print the names of the workloads, and run nothing')
   .action(main)
   .parseAsync()

@@ -1,6 +1,6 @@
 import type { Result, Row } from './compare.ts';
 
-function figure(value: number): string {
+export function figure(value: number): string {
   return value.toLocaleString('en', value < 100 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 0 });
 }
 
@@ -16,9 +16,12 @@ function formatRow({ server, value, perSecond, p99Ms, ratio, error }: Row, unit:
   ].join('');
 }
 
-export function formatResult({ name, unit, target, met, rows }: Result): string {
-  const goal = typeof target === 'number' ? `${figure(target)}x` : `${figure(target.limit)} ${unit}`;
-  return [`${name}   (target ${goal}: ${met ? 'met' : 'MISSED'})`, ...rows.map((row) => formatRow(row, unit))].join(
-    '\n',
-  );
+export function formatTarget({ target, unit }: Result): string {
+  return typeof target === 'number' ? `${figure(target)}x` : `${figure(target.limit)} ${unit}`;
+}
+
+export function formatResult(result: Result): string {
+  const { name, unit, met, rows } = result;
+  const title = `${name}   (target ${formatTarget(result)}: ${met ? 'met' : 'MISSED'})`;
+  return [title, ...rows.map((row) => formatRow(row, unit))].join('\n');
 }
