@@ -8,9 +8,10 @@ import { describeModules, moduleCommands } from './host/module-commands.ts';
 import { BUILT_IN_C_MODULE, importModule, loadmodule } from './host/module-files.ts';
 import { commandNamesOf, declarationsOf, Modules } from './host/modules.ts';
 import { jsonModule } from './json/index.ts';
+import { searchModule } from './search/index.ts';
 import { timeSeriesModule } from './time-series/index.ts';
 
-const BUILT_IN: readonly Module<unknown>[] = [bloomModule, jsonModule, timeSeriesModule];
+const BUILT_IN: readonly Module<unknown>[] = [bloomModule, jsonModule, timeSeriesModule, searchModule];
 
 function install(kernel: Kernel): void {
   const { config, info } = kernel;

@@ -19,6 +19,8 @@ export interface ValueReader {
 /** Looks at a database without leaving a trace. It sees overdue keys until the server removes them. */
 export interface DatabaseView {
   readonly index: number;
+  /** How many keys it has. */
+  readonly size: number;
   /** Undefined if the key is missing or holds something else. */
   peek<Value>(type: ValueType<Value, never>, key: Data): Value | undefined;
   /** Like `peek`, before bookkeeping that each replica does for itself, as in `placed`. Snapshots allow for it. */

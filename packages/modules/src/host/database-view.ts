@@ -20,6 +20,10 @@ export class TableView implements DatabaseView {
     this.values = values;
   }
 
+  get size(): number {
+    return this.db.size;
+  }
+
   peek<Value>(type: ValueType<Value, never>, key: Data): Value | undefined {
     const entry = this.find(key);
     return entry === NULL ? undefined : (this.values.boxOf(this.db, entry, type)?.value as Value | undefined);
