@@ -1,8 +1,10 @@
+import { connect } from 'node:tls';
 import { Cluster } from 'ioredis';
 import { createCluster } from 'redis';
 import { expect, onTestFinished, test } from 'vitest';
-import { launchCluster, lineOf, moveSlot, untilFollowing, untilUp } from './support/cluster.ts';
-import { eventually } from './support/index.ts';
+import { issueCertificate } from './support/certificates.ts';
+import { launchCluster, launchMember, lineOf, moveSlot, untilFollowing, untilUp } from './support/cluster.ts';
+import { Client, eventually, freePort, toValue } from './support/index.ts';
 
 /** Their tags are in slots 3300, 7365 and 15495: one for each of three masters. */
 const KEYS = ['{b}', '{c}', '{a}'].flatMap((tag) => Array.from({ length: 15 }, (_, i) => `${tag}${i}`));
@@ -58,7 +60,7 @@ test('clients lose nothing through a reshard, a manual failover, a kill and an e
   await untilUp(members);
   await expectAllWrites();
   await eventually(async () => (await nodeRedis.get(KEYS.at(-1))) === `${rounds}`);
-}, 60_000);
+});
 
 test('a master that was frozen and replaced acknowledges no write when it wakes', async () => {
   const [master, other, , replica] = await launchCluster(3, 1);
@@ -70,4 +72,34 @@ test('a master that was frozen and replaced acknowledges no write when it wakes'
   master.server.signal('SIGCONT');
   expect(await late).toMatch(/^-/);
   expect(await replica.client.call('GET', '{b}')).toBe('before');
-}, 60_000);
+});
+
+test('the bus runs over TLS, and a malformed message costs only its own link', async () => {
+  const authority = issueCertificate('authority');
+  const { cert, key } = issueCertificate('node', authority);
+  const files = { 'ca.pem': authority.cert, 'cert.pem': cert, 'key.pem': key };
+  const config = 'tls-ca-cert-file ca.pem\ntls-cert-file cert.pem\ntls-key-file key.pem\ntls-cluster yes\n';
+  const ports = [await freePort(), await freePort()];
+  const [first, second] = await Promise.all(
+    ports.map((port) => launchMember({ files, config, args: ['--tls-port', port] })),
+  );
+  const dial = (port) => new Client(connect({ host: '127.0.0.1', port, ca: authority.cert, cert, key }));
+  await second.client.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16383);
+  await first.client.call('CLUSTER', 'MEET', '127.0.0.1', ports[1]);
+  await untilUp([first, second]);
+
+  const prefix = (hexLength) => Buffer.from(`52436d62${hexLength}`, 'hex');
+  const namelessPing = Buffer.concat([prefix('000008d00001')], 2256);
+  for (const bytes of ['GET / HTTP/1.1\r\n', prefix('00000008'), prefix('ffffffff'), namelessPing]) {
+    await dial(ports[0] + 10_000).write(bytes).closed;
+  }
+  await first.client.call('SUBSCRIBE', 'news');
+  await eventually(async () => (await lineOf(second, first))[7] === 'connected');
+  await second.client.call('PUBLISH', 'news', 'hello');
+  expect(toValue(await first.client.read())).toEqual(['message', 'news', 'hello']);
+  // Each client is sent to a port of its own kind.
+  expect(await (await first.server.connect()).wire('GET', 'a')).toBe(
+    `-MOVED 15495 127.0.0.1:${second.server.port}\r\n`,
+  );
+  expect(await dial(ports[0]).wire('GET', 'a')).toBe(`-MOVED 15495 127.0.0.1:${ports[1]}\r\n`);
+});

@@ -140,10 +140,10 @@ export class Membership {
   private startHandshake(address: Address): ClusterNode {
     for (const node of this.handshakes) if (isSameAddress(node.address, address)) return node;
     const { view, links, random, nowMs } = this.machine;
-    const node = view.add(new ClusterNode(randomNodeId(random), address));
+    const node = new ClusterNode(randomNodeId(random), address);
     node.isHandshake = true;
     node.metMs = nowMs;
-    this.handshakes.add(node);
+    this.handshakes.add(view.add(node));
     links.connect(node);
     return node;
   }

@@ -24,6 +24,12 @@ const FLAG_NAMES = new Map([
   ['noflags', 0],
 ]);
 
+function nameFlags(flags: number): string {
+  const names: string[] = [];
+  for (const [name, flag] of FLAG_NAMES) if ((flags & flag) !== 0) names.push(name);
+  return names.join();
+}
+
 /** For a client, which is given the port of its own kind of connection, or for the file. */
 export function describeNode(view: View, node: ClusterNode, reader: 'tcp' | 'tls' | 'file'): string {
   const { ip, tcpPort, tlsPort, busPort } = node.address;
@@ -36,7 +42,7 @@ export function describeNode(view: View, node: ClusterNode, reader: 'tcp' | 'tls
   const words = [
     node.id,
     `${ip}:${reader === 'tls' ? tlsPort : tcpPort}@${busPort}${extras}`,
-    [...FLAG_NAMES].flatMap(([name, flag]) => ((flags & flag) === 0 ? [] : name)).join(),
+    nameFlags(flags),
     node.master?.id ?? '-',
     node.pingSentMs,
     node.pongMs,

@@ -1,7 +1,7 @@
 import type { Machine } from './machine.ts';
 import type { Header, Update } from './message.ts';
 import type { ClusterNode, Link } from './node.ts';
-import { areSameSlots, type SlotRanges, slotsIn } from './slot-ranges.ts';
+import { areSameSlots, countSlots, hasSlot, type SlotRanges, slotsIn, subtractSlots } from './slot-ranges.ts';
 import { Urgency } from './view.ts';
 
 /** Nodes that are given no epochs all collide at first, and an announcement of each bump would be a storm. */
@@ -132,21 +132,22 @@ export class Ownership {
     if (configEpoch !== claimant.configEpoch) view.touch();
     claimant.configEpoch = configEpoch;
     const held = view.slotsOf(claimant);
-    if (view.disowned.size === 0 && areSameSlots(held, slots)) return;
+    for (const slot of view.disowned)
+      if (view.owners[slot] === claimant && hasSlot(slots, slot)) view.disowned.delete(slot);
+    if (areSameSlots(held, slots)) return;
 
-    for (const slot of slotsIn(held)) view.disowned.add(slot);
-    const claimed = slotsIn(slots);
+    for (const slot of slotsIn(subtractSlots(held, slots))) view.disowned.add(slot);
     const lost: number[] = [];
-    for (const slot of claimed) {
-      const owner = view.owners[slot];
-      // A tool is moving an importing slot, and will say when it is done.
-      const isRefused = view.importing.has(slot) || (view.claimantOf(slot)?.configEpoch ?? -1) >= configEpoch;
-      if (owner !== claimant && isRefused) continue;
-      if (owner === myMaster && owner !== claimant) lost.push(slot);
-      view.assign(slot, claimant);
+    for (const [first, last] of subtractSlots(slots, held)) {
+      for (let slot = first; slot <= last; slot++) {
+        // A tool is moving an importing slot, and will say when it is done.
+        if ((view.claimantOf(slot)?.configEpoch ?? -1) >= configEpoch || view.importing.has(slot)) continue;
+        if (view.owners[slot] === myMaster) lost.push(slot);
+        view.assign(slot, claimant);
+      }
     }
     if (lost.length === 0) return;
-    const isSuccessor = isOfMyShard || lost.length === claimed.length;
+    const isSuccessor = isOfMyShard || lost.length === countSlots(slots);
     if (myMaster.slotCount === 0 && (isSuccessor || settings.allowsReplicaMigration))
       role.becomeReplicaOf(claimant, isOfMyShard);
     else if (myMaster === myself) {

@@ -24,7 +24,7 @@ export class View {
   readonly myself: ClusterNode;
   /** Every node, this one included. */
   readonly nodes: ClusterNode[] = [];
-  readonly owners = new Array<ClusterNode | undefined>(SLOT_COUNT).fill(undefined);
+  readonly owners = new Array<ClusterNode | undefined>(SLOT_COUNT);
   /** Slots whose owner has stopped claiming them. Clients are still sent to it, but any claim takes them. */
   readonly disowned = new Set<number>();
   readonly migrating = new Map<number, ClusterNode>();
@@ -65,7 +65,8 @@ export class View {
   add(node: ClusterNode): ClusterNode {
     this.nodes.push(node);
     this.byId.set(node.id, node);
-    this.touch();
+    // A node that restarted knowing no other could never rejoin, since strangers are not believed.
+    this.touch(node.isHandshake ? Urgency.Soon : Urgency.Written);
     return node;
   }
 
@@ -73,7 +74,7 @@ export class View {
     this.byId.delete(node.id);
     node.id = id;
     this.byId.set(id, node);
-    this.touch();
+    this.touch(Urgency.Written);
   }
 
   remove(node: ClusterNode): void {

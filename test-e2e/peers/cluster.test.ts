@@ -1,0 +1,117 @@
+import { Cluster } from 'ioredis';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import {
+  attach,
+  formCluster,
+  launchMember,
+  lineOf,
+  meet,
+  moveSlot,
+  untilFollowing,
+  untilUp,
+} from '../support/cluster.ts';
+import { eventually, executable, run, toValue } from '../support/index.ts';
+
+const KEYS = Array.from({ length: 60 }, (_, i) => `key:${i}`);
+
+const launchEach = (...implementations) =>
+  Promise.all(implementations.map((implementation) => launchMember({ implementation })));
+
+/** Counts every key up until it is stopped, and then checks that no acknowledged write is missing or doubled. */
+function startLoad({ server: { host, port } }) {
+  const cluster = new Cluster([{ host, port }], { maxRedirections: 200 }).on('error', () => {});
+  onTestFinished(() => cluster.disconnect());
+  let rounds = 0;
+  let isStopped = false;
+  const running = (async () => {
+    for (; !isStopped; rounds++) await Promise.all(KEYS.map((key) => cluster.incr(key)));
+  })();
+  return async () => {
+    isStopped = true;
+    await running;
+    expect(await Promise.all(KEYS.map((key) => cluster.get(key)))).toEqual(KEYS.map(() => `${rounds}`));
+  };
+}
+
+describe.each(['redis', 'valkey'])('with %s', (peer) => {
+  test('our nodes replace its masters one at a time, under load', async () => {
+    const members = await launchEach(peer, peer, peer);
+    await formCluster(members, 3);
+    const stopLoad = startLoad(members[0]);
+    for (const old of members.slice()) {
+      const ours = await launchMember();
+      await meet(ours, old);
+      members.push(ours);
+      await attach(ours, old, members);
+      await ours.client.call('CLUSTER', 'FAILOVER');
+      await untilFollowing(old, ours);
+    }
+    await stopLoad();
+  }, 180_000);
+
+  test('messages and slots cross both ways, and each kind votes for the other', async () => {
+    const members = await launchEach('cinnabar', peer, 'cinnabar', peer, 'cinnabar');
+    const [ours, theirs, third, theirReplica, ourReplica] = members;
+    await formCluster(members, 3);
+    for (const [sender, receiver] of [
+      [ours, theirs],
+      [theirs, ours],
+    ]) {
+      const subscriber = await receiver.server.connect();
+      await subscriber.call('SUBSCRIBE', 'news');
+      await sender.client.call('PUBLISH', 'news', 'hello');
+      expect(toValue(await subscriber.read())).toEqual(['message', 'news', 'hello']);
+      await sender.client.call('CONFIG', 'SET', 'cluster-announce-hostname', 'named.test');
+      await eventually(async () => (await lineOf(receiver, sender))[1].includes(',named.test'));
+    }
+    await theirs.client.call('SET', 'c', 'moved');
+    await moveSlot(7365, theirs, ours);
+    await moveSlot(1, ours, theirs);
+    expect(await ours.client.call('GET', 'c')).toBe('moved');
+    await eventually(async () => (await lineOf(third, theirs))[8] === '1');
+
+    for (const [master, replica] of [
+      [ours, theirReplica],
+      [theirs, ourReplica],
+    ]) {
+      await master.server.kill();
+      await eventually(async () => (await lineOf(third, replica))[2] === 'master', 60_000);
+    }
+    await untilUp([third, theirReplica, ourReplica]);
+    expect(await theirReplica.client.call('GET', 'c')).toBe('moved');
+  }, 180_000);
+
+  test("our server takes over its node's folder", async () => {
+    const [old, other] = await launchEach(peer, peer);
+    await formCluster([old, other], 2);
+    await old.client.call('CLUSTER', 'SAVECONFIG');
+    await old.server.kill();
+    const ours = await launchMember({ args: ['--dir', old.server.dir] });
+    expect(ours.id).toBe(old.id);
+    await untilUp([ours, other]);
+    await eventually(
+      async () => (await other.client.wire('GET', 'b')) === `-MOVED 3300 127.0.0.1:${ours.server.port}\r\n`,
+    );
+  }, 180_000);
+});
+
+test("Redis's own tool creates, reshards and checks our cluster", async () => {
+  const members = await launchEach(...Array(6).fill('cinnabar'));
+  const addresses = members.map(({ server }) => `${server.host}:${server.port}`);
+  const manage = async (...args) =>
+    (await run(executable('redis', 'redis-cli'), ['--cluster', ...args, '--cluster-yes'])).stdout;
+  await manage('create', ...addresses, '--cluster-replicas', '1');
+  const stopLoad = startLoad(members[0]);
+  await manage(
+    'reshard',
+    addresses[0],
+    '--cluster-from',
+    members[0].id,
+    '--cluster-to',
+    members[1].id,
+    '--cluster-slots',
+    '500',
+  );
+  await stopLoad();
+  expect(await manage('check', addresses[0])).toMatch(/All nodes agree[^]*All 16384 slots covered/);
+}, 180_000);
