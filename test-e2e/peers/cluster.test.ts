@@ -113,5 +113,5 @@ test("Redis's own tool creates, reshards and checks our cluster", async () => {
     '500',
   );
   await stopLoad();
-  expect(await manage('check', addresses[0])).toMatch(/All nodes agree[^]*All 16384 slots covered/);
+  expect(await manage('check', addresses[0])).toMatch(/All nodes agree.*All 16384 slots covered/s);
 }, 180_000);

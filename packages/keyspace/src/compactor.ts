@@ -132,6 +132,7 @@ export class Compactor {
       }
     }
     yield* keys.deadlines.compact();
+    yield* keys.slots?.compact() ?? [];
     yield* this.keyspace.expiry.fields.timers.indexOf(keys)?.compact() ?? [];
   }
 

@@ -1,3 +1,4 @@
+import { isIP } from 'node:net';
 import { ConfigError, INT32_MAX, parameter, parseInteger, WRONG_ARGUMENT_COUNT } from '@cinnabar/config';
 
 export interface Address {
@@ -38,6 +39,10 @@ export const bindSourceAddr = parameter.string({
   name: 'bind-source-addr',
   default: '',
   summary: 'The local address of outgoing connections.',
+  refine(address) {
+    if (address === '' || isIP(address) !== 0) return address;
+    throw new ConfigError('it must be an IP address');
+  },
 });
 
 export const replicaReadOnly = parameter.boolean({

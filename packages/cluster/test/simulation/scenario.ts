@@ -39,9 +39,15 @@ export function singleFaults(simulation, { hidesAcknowledging = false } = {}) {
   deployment.form(3, 3 * random.between(1, 3));
   if (hidesAcknowledging) for (const { machine } of nodes) machine.settings = { ...machine.settings, replicasToAck: 0 };
   const faults = {
-    kill: ({ host }) => (host.crash(), () => host.start()),
-    pause: ({ host }) => (host.pause(), () => host.resume()),
-    wipe: (node) => (deployment.wipe(node), () => {}),
+    kill: ({ host }) => {
+      host.crash();
+      return () => host.start();
+    },
+    pause: ({ host }) => {
+      host.pause();
+      return () => host.resume();
+    },
+    wipe: (node) => deployment.wipe(node),
     partition: ({ name }) =>
       network.partition([name, ...nodes.filter(() => random.chance(0.25)).map((node) => node.name)]),
     cutFromMasters: ({ name }) => {
@@ -59,7 +65,7 @@ export function singleFaults(simulation, { hidesAcknowledging = false } = {}) {
     const undo = faults[kind](master);
     simulation.runFor(random.between(1, 2500));
     simulation.trace('OVER');
-    undo();
+    undo?.();
     deployment.settle(SETTLE_MS);
   }
   assert.equal(deployment.lostWriteCount, 0, 'acknowledged writes were lost');

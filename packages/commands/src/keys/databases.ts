@@ -26,6 +26,12 @@ function databaseNumbered({ db }: DataCall, index: number): Database {
   return found;
 }
 
+/** A cluster has only database 0. */
+export function refuseInCluster({ kernel, command }: DataCall): void {
+  if (kernel.mode === 'cluster')
+    throw new ReplyError(`ERR ${command.name.toUpperCase()} is not allowed in cluster mode`);
+}
+
 export function databaseAt(call: DataCall, at: number): Database {
   return databaseNumbered(call, indexAt(call, at));
 }
@@ -37,6 +43,7 @@ const select = dataCommandGroup('connection')({
   arity: 2,
   flags: ['loading', 'stale', 'fast'],
   run(call) {
+    if (indexAt(call, 1) !== 0) refuseInCluster(call);
     call.client.db = databaseAt(call, 1);
     call.reply.ok();
   },
@@ -60,6 +67,7 @@ const swapdb = command({
   flags: ['write', 'fast'],
   categories: ['keyspace', 'dangerous'],
   run(call) {
+    refuseInCluster(call);
     const first = indexAt(call, 1, INVALID_FIRST_INDEX);
     const second = indexAt(call, 2, INVALID_SECOND_INDEX);
     call.db.keyspace.swap(databaseNumbered(call, first), databaseNumbered(call, second));

@@ -2,7 +2,7 @@ import { keyAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { dataCommandGroup } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
-import { databaseAt } from './databases.ts';
+import { databaseAt, refuseInCluster } from './databases.ts';
 
 const command = dataCommandGroup('generic');
 
@@ -137,6 +137,7 @@ const move = command({
   run(call) {
     const { db, args, reply } = call;
     const key = args.at(1);
+    refuseInCluster(call);
     const target = databaseAt(call, 2);
     if (target === db) throw SAME_OBJECT;
     const entry = db.write(key);
