@@ -104,6 +104,8 @@ export class MasterLink {
       return void socket?.destroy(new Error('Timeout receiving bulk data from MASTER'));
     // The master would otherwise take a long load for a dead replica.
     if (transfer !== undefined && transfer.readBytes > 0) socket?.write('\n');
+    // The setting may have changed since the attempt began.
+    if (socket?.timeout && socket.timeout !== this.timeoutMs) socket.setTimeout(this.timeoutMs);
     if (stream === undefined) return;
     if (kernel.nowMs - stream.client.lastActiveMs <= this.timeoutMs) return stream.ackLater();
     kernel.log.warning('MASTER timeout: no data nor PING received...');
