@@ -3,7 +3,7 @@ import type { BenchServer } from '../contender.ts';
 import { measure } from '../workload.ts';
 
 const REQUESTS = { quick: 320_000, full: 3_200_000 };
-const DOCUMENTS = { quick: 20_000, full: 500_000 };
+const DOCUMENTS = { quick: 80_000, full: 500_000 };
 const VOCABULARY = 50_000;
 const WORDS_A_DOCUMENT = 100;
 const QUERIES = 301;
@@ -45,15 +45,18 @@ function wordSource(): () => string {
   };
 }
 
-async function fillIndex(server: BenchServer, count: number): Promise<void> {
+/** Returns the server's CPU time. */
+async function fillIndex(server: BenchServer, count: number): Promise<number> {
   const nextWord = wordSource();
   await server.client.call('FT.CREATE', 'index', 'SCHEMA', 'text', 'TEXT');
-  await server.repeat(count, (i) => [
-    'HSET',
-    `doc:${i}`,
-    'text',
-    Array.from({ length: WORDS_A_DOCUMENT }, nextWord).join(' '),
-  ]);
+  return server.cpuNs(() =>
+    server.repeat(count, (i) => [
+      'HSET',
+      `doc:${i}`,
+      'text',
+      Array.from({ length: WORDS_A_DOCUMENT }, nextWord).join(' '),
+    ]),
+  );
 }
 
 export default [
@@ -88,7 +91,7 @@ export default [
     rounds: 1,
     async run(server, { quick }) {
       const count = DOCUMENTS[quick ? 'quick' : 'full'];
-      return (1e9 * count) / (await server.cpuNs(() => fillIndex(server, count)));
+      return (1e9 * count) / (await fillIndex(server, count));
     },
   }),
   measure({

@@ -49,6 +49,8 @@ export interface ModuleServer {
   inBackground(job: Iterator<void>): void;
   /** Counts (or, if negative, discounts) memory that the module holds outside its values. */
   charge(bytes: number): void;
+  /** Whether Node's heap is so full that the module should hold no more. */
+  isHeapFull(): boolean;
 }
 
 /** What a module keeps outside the keys, such as the definitions of indexes. Snapshots hold it as commands. */

@@ -37,7 +37,7 @@ export class Follower {
     const { index } = this;
     if (!index.covers(name)) return;
     if (event === 'expire' || event === 'persist') return index.updateDeadline(key, name);
-    index.update(key, name);
+    index.update(key, name, !this.server.isHeapFull());
     if (index.table.needsRenumbering) {
       while (this.catchingUp?.next().done === false);
       index.table.renumber();

@@ -76,6 +76,8 @@ export class Postings {
   liveCount = 0;
   private entries = new Int32Array(4);
   private length = 0;
+  /** Saves a cache miss for every word that is indexed. */
+  private lastId = DEAD;
   private epoch: number;
   private readonly table: DocumentTable;
 
@@ -95,11 +97,11 @@ export class Postings {
   add(id: number): void {
     this.catchUp();
     const { length } = this;
-    const last = length === 0 ? DEAD : this.entries[length - 1]!;
-    if (idOf(last) === id) {
-      if (frequencyOf(last) < MOST_FREQUENT) this.entries[length - 1] = last + 1;
+    if (id === this.lastId) {
+      if (frequencyOf(this.entries[length - 1]!) < MOST_FREQUENT) this.entries[length - 1]!++;
       return;
     }
+    this.lastId = id;
     if (length === this.entries.length) this.resize(length + (length >> 1) + 4);
     this.entries[this.length++] = (id << FREQUENCY_BITS) | 1;
     this.liveCount++;
@@ -129,6 +131,7 @@ export class Postings {
         entries[kept++] = (id << FREQUENCY_BITS) | frequencyOf(entries[i]!);
     }
     this.length = kept;
+    this.lastId = DEAD;
     this.epoch = table.epoch;
     if (entries.length > 3 * kept + 16) this.resize(2 * kept);
   }

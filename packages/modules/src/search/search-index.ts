@@ -65,15 +65,16 @@ export class SearchIndex {
   }
 
   /** Makes the index agree with what the key now holds. `name` is the key, of one byte a character. */
-  update(key: Data, name: string): void {
+  update(key: Data, name: string, hasRoom: boolean): void {
     const { schema, database } = this;
     const old = this.table.byKey.get(name);
     if (old !== undefined) this.remove(old);
     const values = readLocations(database, schema, key, schema.fields)?.map((found, i) =>
       valuesFor(schema.fields[i]!, found),
     );
-    if (values?.includes(undefined)) this.failureCount++;
-    else if (values !== undefined) this.add(name, values as FieldValues[], database.deadlineOf(key));
+    if (values === undefined) return;
+    if (!hasRoom || values.includes(undefined)) this.failureCount++;
+    else this.add(name, values as FieldValues[], database.deadlineOf(key));
   }
 
   updateDeadline(key: Data, name: string): void {
