@@ -79,6 +79,12 @@ test('key order, 64-bit integers and floats are kept, through DUMP and RESTORE t
   );
 });
 
+test('text that is not UTF-8 is refused, though the replacement character is not', async () => {
+  const client = await server.connect();
+  await expect(client.call('JSON.SET', 'k', '$', Buffer.from([0x22, 0xff, 0x22]))).rejects.toThrow('not valid UTF-8');
+  expect(await client.call('JSON.SET', 'k', '$', '"\ufffd"')).toBe('OK');
+});
+
 test('the size that is counted follows changes at overlapping paths', async () => {
   const client = await server.connect();
   const edits = [

@@ -31,6 +31,8 @@ describe.each([2, 3] as const)('over RESP%i', (protocol) => {
     await expect(ts.add('s', 50, 1, { ON_DUPLICATE: 'BLOCK' })).rejects.toThrow('BLOCK');
     await ts.alter('s', { DUPLICATE_POLICY: 'LAST', LABELS: { a: 'b' }, IGNORE: { maxTimeDiff: 5, maxValDiff: 1 } });
     expect([await ts.add('s', 118, 4), await ts.del('s', 0, 49)]).toEqual([115, 1]);
+    await ts.add('s', 115, 3.5, { ON_DUPLICATE: 'SUM' });
+    expect(await ts.get('s')).toEqual({ timestamp: 115, value: 7 });
     expect(await ts.infoDebug('s')).toMatchObject({
       totalSamples: 2,
       firstTimestamp: 50,

@@ -58,7 +58,7 @@ function add(
   value: number,
   policy?: DuplicatePolicy,
 ): number {
-  if (isIgnored(series, time, value)) return series.lastTime;
+  if ((policy ?? 'last') === 'last' && isIgnored(series, time, value)) return series.lastTime;
   if (time > series.lastTime) {
     series.append(time, value);
     if (series.rules.length > 0) compactAppended(call, series, time, value);
