@@ -3,13 +3,10 @@ import { eventually, executable, freePort, run } from '@cinnabar/test-e2e/standa
 import type { BenchServer } from '../contender.ts';
 import { digits, type Workload } from '../workload.ts';
 
-/** What the first of three masters has. */
-const SLOTS = 5461;
-
-async function fill(server: BenchServer, count: number): Promise<void> {
+async function fill(server: BenchServer, count: number, slotCount: number): Promise<void> {
   const tags = Array.from({ length: 60_000 }, (_, i) => `{${i}}`);
   const slots = await Promise.all(tags.map((tag) => server.client.call<number>('CLUSTER', 'KEYSLOT', tag)));
-  const own = tags.filter((_, i) => slots[i]! < SLOTS);
+  const own = tags.filter((_, i) => slots[i]! < slotCount);
   await server.repeat(count, (i) => ['SET', own[i % own.length] + digits(i), 'v'.repeat(16)]);
 }
 
@@ -19,7 +16,8 @@ function reshard(name: string, serverPath: () => string | undefined): Workload {
     unit: 'ms',
     better: 'lower',
     target: 2,
-    rounds: 3,
+    // Redis's tool takes over a minute.
+    rounds: 1,
     async prepare(contender, quick) {
       const cli = (...args: (string | number)[]) =>
         run(contender.tool('redis-cli'), ['--cluster', ...args, '--cluster-yes'], { timeoutMs: 600_000 });
@@ -33,8 +31,8 @@ function reshard(name: string, serverPath: () => string | undefined): Workload {
       for (const { client } of servers)
         await eventually(async () => (await client.call<string>('CLUSTER', 'INFO')).includes('state:ok'));
       let [source, target] = servers as [BenchServer, BenchServer];
-      const count = quick ? 200_000 : 1_000_000;
-      await fill(source, count);
+      const [count, slotCount] = quick ? [100_000, 546] : [1_000_000, 5461];
+      await fill(source, count, slotCount);
 
       // The same slots go back and forth, since a reshard takes the lowest.
       return async () => {
@@ -51,7 +49,7 @@ function reshard(name: string, serverPath: () => string | undefined): Workload {
           '--cluster-to',
           to!,
           '--cluster-slots',
-          SLOTS,
+          slotCount,
         );
         const value = performance.now() - startMs;
         if ((await target.client.call('DBSIZE')) !== count) throw new Error(`The keys did not all move: ${stderr}`);

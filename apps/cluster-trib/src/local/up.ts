@@ -9,7 +9,7 @@ import { type LayoutFlags, layoutOf, withLayoutFlags } from './layout.ts';
 
 interface UpFlags extends LayoutFlags {
   readonly port?: number;
-  readonly sentinelPort: number;
+  readonly sentinelPort?: number;
   readonly dir?: string;
   readonly dashboard?: number;
 }
@@ -38,20 +38,26 @@ export function addUp(session: Session): void {
       'the first port, or 0 for free ones (default: 7000 for a cluster, otherwise 6379)',
       integerFrom(0, 55_000),
     )
-    .option('--sentinel-port <n>', "the first sentinel's port, or 0 for free ones", integerFrom(0, 65_533), 26379)
+    .option(
+      '--sentinel-port <n>',
+      "the first sentinel's port, or 0 for free ones (default: 26379)",
+      integerFrom(0, 65_533),
+    )
     .option('--dir <folder>', 'keep the data and logs here, for the next run too')
     .addOption(
       new Option('--dashboard [port]', 'also run the web dashboard').preset('8001').argParser(integerFrom(0, 65_535)),
     );
   withLayoutFlags(command).action(async (kind: LocalOptions['kind'], flags: UpFlags) => {
     const { terminal } = session;
+    if (flags.sentinelPort !== undefined && kind !== 'sentinel')
+      throw new TopologyError('Only Sentinel has a --sentinel-port');
     const operation = session.begin();
     const local = await LocalDeployment.start({
       ...layoutOf(kind, flags),
       ...operation,
       kind,
       port: (flags.port ?? (kind === 'cluster' ? 7000 : 6379)) || undefined,
-      sentinelPort: flags.sentinelPort || undefined,
+      sentinelPort: (flags.sentinelPort ?? 26379) || undefined,
       folder: flags.dir,
     });
     let stopDashboard: (() => Promise<unknown>) | undefined;

@@ -96,7 +96,9 @@ export function waitForAgreement(
 ): Promise<Cluster> {
   const read = async (): Promise<Cluster | false> => {
     const cluster = await readCluster(connections, entry);
-    const agreesOnRoles = allSay(cluster, ({ id, masterId }) => `${id}:${masterId}`);
+    // A node that joined after another died never learns that one's role.
+    const living = new Set(cluster.members.map(({ id }) => id));
+    const agreesOnRoles = allSay(cluster, ({ id, masterId }) => (living.has(id) ? `${id}:${masterId}` : undefined));
     return agreesOnRoles && agreesOnSlots(cluster) && isDone(cluster) && cluster;
   };
   return waitFor('the nodes to agree', read, operation);

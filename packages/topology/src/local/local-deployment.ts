@@ -146,6 +146,7 @@ export class LocalDeployment {
       this.servers.push(server);
       this.announcedPorts.set(server, announced?.port ?? port);
     }
+    if (this.servers[0]!.isResumed) step(this.options, `Resuming with the data and settings in ${this.folder}`);
     const start = (server: NodeProcess) => server.start(this.connections, this.options);
     // A replica that finds no master waits a while before it tries again.
     if (kind !== 'cluster') await start(this.servers[0]!);
@@ -174,13 +175,15 @@ export class LocalDeployment {
 
   private async requireAcks(): Promise<void> {
     const { kind, minReplicasToAck } = this.options;
-    const count = minReplicasToAck ?? (kind === 'sentinel' && this.replicas > 1 ? 1 : 0);
+    const first = this.servers[0]!;
     const name = 'min-replicas-to-ack';
-    const settings = (await this.connections.call(this.servers[0]!.address, 'CONFIG', 'GET', name)) as string[];
-    if (settings.length === 0 && minReplicasToAck) throw new TopologyError(`This server has no ${name} setting`);
-    if (settings.length === 0) return;
+    const [, configured] = (await this.connections.call(first.address, 'CONFIG', 'GET', name)) as string[];
+    if (configured === undefined && minReplicasToAck) throw new TopologyError(`This server has no ${name} setting`);
+    if (configured === undefined) return;
+    const least = kind === 'sentinel' && this.replicas > 1 && !first.isResumed ? 1 : 0;
+    const count = minReplicasToAck ?? Math.max(least, Number(configured));
     this.minReplicasToAck = count;
-    if (settings[1] === String(count)) return;
+    if (count === Number(configured)) return;
     await onEach(this.servers, async (server) => {
       await this.connections.call(server.address, 'CONFIG', 'SET', name, count);
       server.configure([`${name} ${count}`]);

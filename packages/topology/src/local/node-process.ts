@@ -14,11 +14,12 @@ const LOG_TAIL_LINES = 8;
 /** A server or sentinel in a process of its own. Its configuration, log and data are in `folder`. */
 export class NodeProcess {
   readonly address: Address;
+  /** Whether it keeps an earlier run's configuration, which records who is master now. */
+  readonly isResumed: boolean;
   /** Resolves when the process last started has ended. */
   exited: Promise<void> = Promise.resolve();
   private child: ChildProcess | undefined;
 
-  /** An earlier run's configuration is kept, since it records who is master now. */
   constructor(
     private readonly program: string,
     readonly port: number,
@@ -27,7 +28,8 @@ export class NodeProcess {
   ) {
     this.address = addressOf(HOST, port);
     mkdirSync(folder, { recursive: true });
-    if (!existsSync(join(folder, CONFIG_FILE))) this.configure([`port ${port}`, `bind ${HOST}`, ...config]);
+    this.isResumed = existsSync(join(folder, CONFIG_FILE));
+    if (!this.isResumed) this.configure([`port ${port}`, `bind ${HOST}`, ...config]);
   }
 
   get pid(): number | undefined {
