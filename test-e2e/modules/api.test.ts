@@ -1,11 +1,9 @@
 import { readFileSync } from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
 import { projectRoot } from '../support/executables.ts';
 import { eventually, launch } from '../support/index.ts';
-import { DEBUGGABLE, nodeRedis, replicate } from './support.ts';
+import { DEBUGGABLE, library, nodeRedis, replicate } from './support.ts';
 
-const library = pathToFileURL(`${projectRoot}/dist/index.js`).href;
 const manual = readFileSync(`${projectRoot}/docs/modules.md`, 'utf8');
 const rateLimiter = /```js\n(.*?)```/s.exec(manual)[1].replace("'cinnabar'", `'${library}'`);
 

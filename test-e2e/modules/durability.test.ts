@@ -1,6 +1,6 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { eventually, launch } from '../support/index.ts';
-import { DEBUGGABLE, replicate } from './support.ts';
+import { DEBUGGABLE, library, replicate } from './support.ts';
 
 const words = (lines) => lines.map((line) => line.split(' '));
 const CREATION = words([
@@ -107,4 +107,52 @@ test("documents are refused before they fill Node's heap, and taken again once t
   await expect(fill()).rejects.toThrow("OOM modules have filled Node's heap");
   await client.call('FLUSHALL', 'SYNC');
   expect(await client.call('JSON.SET', 'k', '$', document)).toBe('OK');
+});
+
+test('in a cluster commands are routed by their keys, and values and their indexing move with a slot', async () => {
+  const cluster = await (await import(library)).startCluster({ replicas: 0 });
+  onTestFinished(() => cluster.close());
+  const from = await cluster.masterOf('{k}');
+  const to = cluster.nodes.find((node) => node !== from);
+  const run = (node, line) => node.call(...line.split(' '));
+  const makers = [
+    'JSON.SET {k}j $ {"t":"word"}',
+    'BF.ADD {k}b x',
+    'CF.ADD {k}c x',
+    'TS.ADD {k}s 1 2 LABELS a b',
+    'TS.CREATE {k}d',
+  ];
+  for (const line of [...makers, 'TS.CREATERULE {k}s {k}d AGGREGATION sum 10', 'TS.ADD {k}s 2 5'])
+    await run(from, line);
+  for (const node of [from, to]) await run(node, 'FT.CREATE i ON JSON SCHEMA $.t TEXT');
+  expect(await run(from, 'FT.SEARCH i word NOCONTENT')).toEqual([1, '{k}j']);
+  await expect(run(to, 'JSON.GET {k}j')).rejects.toThrow('MOVED');
+
+  const slot = await run(from, 'CLUSTER KEYSLOT {k}');
+  const [fromId, toId] = await Promise.all([from, to].map((node) => run(node, 'CLUSTER MYID')));
+  await run(to, `CLUSTER SETSLOT ${slot} IMPORTING ${fromId}`);
+  await run(from, `CLUSTER SETSLOT ${slot} MIGRATING ${toId}`);
+  await run(from, `MIGRATE ${to.host} ${to.port}  0 30000 KEYS {k}j {k}b {k}c {k}s {k}d`);
+  for (const node of [to, from]) await run(node, `CLUSTER SETSLOT ${slot} NODE ${toId}`);
+  const questions = [
+    'FT.SEARCH i word NOCONTENT',
+    'TS.QUERYINDEX a=b',
+    'BF.EXISTS {k}b x',
+    'CF.COUNT {k}c x',
+    'TS.GET {k}d LATEST',
+  ];
+  expect(await Promise.all(questions.map((line) => run(to, line)))).toEqual([[1, '{k}j'], ['{k}s'], 1, 1, [0, '5']]);
+  expect(await Promise.all(questions.slice(0, 2).map((line) => run(from, line)))).toEqual([[0], []]);
+});
+
+test('a snapshot holds values as they were when it began', async () => {
+  const server = await launch({ args: [...DEBUGGABLE, '--save', ''] });
+  const client = await server.connect();
+  await client.pipeline(CREATION);
+  const answers = await ask(client);
+  await client.call('CONFIG', 'SET', 'rdb-key-save-delay', 20_000);
+  await client.pipeline([['BGSAVE'], ['RENAME', 'summary', 'other'], ...CHANGES]);
+  await eventually(async () => expect((await client.info('persistence')).rdb_bgsave_in_progress).toBe('0'));
+  await server.restart();
+  expect(await ask(await server.connect())).toEqual(answers);
 });

@@ -1,8 +1,11 @@
+import { pathToFileURL } from 'node:url';
 import { createClient } from 'redis';
 import { expect, onTestFinished } from 'vitest';
+import { projectRoot } from '../support/executables.ts';
 import { eventually, launch } from '../support/index.ts';
 import type { LaunchOptions, ServerProcess } from '../support/server-process.ts';
 
+export const library = pathToFileURL(`${projectRoot}/dist/index.js`).href;
 export const DEBUGGABLE = ['--enable-debug-command', 'yes', '--repl-diskless-sync-delay', 0];
 
 /** A node-redis client, on a server that has been emptied for this test. */
