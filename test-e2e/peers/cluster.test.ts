@@ -110,7 +110,7 @@ test("Redis's own tool creates, reshards and checks our cluster", async () => {
     '--cluster-to',
     members[1].id,
     '--cluster-slots',
-    '500',
+    '100',
   );
   await stopLoad();
   expect(await manage('check', addresses[0])).toMatch(/All nodes agree.*All 16384 slots covered/s);

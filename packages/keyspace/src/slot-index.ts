@@ -13,11 +13,13 @@ import { SLOT_COUNT, Slice, slotOf } from '@cinnabar/bytes';
 import { type Arena, type HashTable, NULL, type Pointer, wordIndexOf } from '@cinnabar/structures';
 
 const LENGTH = 1;
-/** Buckets grow and shrink by this many hashes. */
-const STEP = 8;
+/** Buckets grow and shrink by this many hashes, a power of two. */
+const STEP = 16;
 /** The mean lengths of a slot's buckets at which it gains and loses one. */
 const SPLIT_AT = 96;
 const MERGE_AT = 24;
+/** Additions wait until there are this many, or until the index is read, so that their cache misses overlap. */
+const BATCH = 128;
 
 /** The greatest power of two that is not above `count`. */
 function floorPower(count: number): number {
@@ -39,6 +41,9 @@ export class SlotIndex {
   private readonly arena: Arena;
   private readonly table: HashTable;
   private root = NULL;
+  private readonly waitingSlots = new Int32Array(BATCH);
+  private readonly waitingHashes = new Int32Array(BATCH);
+  private waitingCount = 0;
 
   constructor(arena: Arena, table: HashTable) {
     this.arena = arena;
@@ -46,19 +51,20 @@ export class SlotIndex {
   }
 
   count(slot: number): number {
+    this.catchUp();
     if (this.root === NULL) return 0;
     const length = this.arena.getWord(this.root, slot * 2 + LENGTH);
     return length >= 0 ? length : this.arena.getWord(this.arena.getWord(this.root, slot * 2), 0);
   }
 
   add(slot: number, hash: number): void {
-    if (this.root === NULL) this.createRoot();
-    const length = this.arena.getWord(this.root, slot * 2 + LENGTH);
-    if (length >= 0 && length < SPLIT_AT * 2) this.append(this.root, slot * 2, hash);
-    else this.addToLarge(slot, hash);
+    this.waitingSlots[this.waitingCount] = slot;
+    this.waitingHashes[this.waitingCount] = hash;
+    if (++this.waitingCount === BATCH) this.catchUp();
   }
 
   remove(slot: number, hash: number): void {
+    this.catchUp();
     const length = this.arena.getWord(this.root, slot * 2 + LENGTH);
     if (length >= 0) this.takeOut(this.root, slot * 2, hash);
     else this.removeFromLarge(slot, hash, -length);
@@ -66,6 +72,7 @@ export class SlotIndex {
 
   /** The entries of up to `most` keys. It starts from the last bucket, so that deleting them leaves none empty. */
   entries(slot: number, most: number): Pointer[] {
+    this.catchUp();
     const { arena, table, root } = this;
     const found = new Set<Pointer>();
     const key = new Slice();
@@ -89,6 +96,7 @@ export class SlotIndex {
   /** For a table that no database has any more. */
   clear(): void {
     const { arena, root } = this;
+    this.waitingCount = 0;
     if (root === NULL) return;
     for (let slot = 0; slot < SLOT_COUNT; slot++) {
       this.replaceBlocks(slot, (block) => {
@@ -107,6 +115,28 @@ export class SlotIndex {
       this.replaceBlocks(slot, (block) => arena.relocate(block));
       if (slot % 64 === 0) yield;
     }
+  }
+
+  private catchUp(): void {
+    const { arena, waitingSlots, waitingHashes, waitingCount } = this;
+    if (waitingCount === 0) return;
+    if (this.root === NULL) this.createRoot();
+    const { root } = this;
+    const cells = arena.wordsOf(root);
+    const first = wordIndexOf(root);
+    let sum = 0;
+    for (let i = 0; i < waitingCount; i++) {
+      const at = first + waitingSlots[i]! * 2;
+      sum ^= arena.getWord(cells[at]!, Math.max(0, cells[at + LENGTH]! - 1));
+    }
+    arena.touchedSum = sum & 1;
+    for (let i = 0; i < waitingCount; i++) {
+      const slot = waitingSlots[i]!;
+      const length = cells[first + slot * 2 + LENGTH]!;
+      if (length >= 0 && length < SPLIT_AT * 2) this.append(root, slot * 2, waitingHashes[i]!);
+      else this.addToLarge(slot, waitingHashes[i]!);
+    }
+    this.waitingCount = 0;
   }
 
   /** Gives each of the slot's buckets to `replace`, and then its directory. */
@@ -129,7 +159,7 @@ export class SlotIndex {
     const words = this.arena.wordsOf(holder);
     const at = wordIndexOf(holder) + cell;
     const length = words[at + LENGTH]!;
-    if (length % STEP === 0) words[at] = this.resize(words[at]!, length + STEP, length);
+    if ((length & (STEP - 1)) === 0) words[at] = this.resize(words[at]!, length + STEP, length);
     this.arena.setWord(words[at]!, length, hash);
     words[at + LENGTH] = length + 1;
   }

@@ -102,11 +102,17 @@ const setSlot = command({
   },
 });
 
+/** A Valkey master repeats SETSLOT to its replicas. It changes no data, and the bus tells who ends up with the slot. */
+const setSlotUnlessRepeated: CommandDeclaration = {
+  ...setSlot,
+  run: (call) => (call.client.isReplaying ? call.reply.ok() : setSlot.run!(call)),
+};
+
 export const slotCommands = [
   assignment('add', false),
   assignment('add', true),
   assignment('del', false),
   assignment('del', true),
   flushSlots,
-  setSlot,
+  setSlotUnlessRepeated,
 ];
