@@ -34,6 +34,10 @@ export class DataSide implements ReplicationFacts {
     return this.waitingCount === 0 && this.replication.link?.isUp === true;
   }
 
+  get isSyncing(): boolean {
+    return this.replication.link?.state === 'sync';
+  }
+
   get isRefusing(): boolean {
     return this.waitingCount === 0 && this.replication.link?.refusal !== undefined;
   }

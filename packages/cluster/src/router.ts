@@ -176,16 +176,17 @@ export class Router {
     return found > 0 ? TRY_AGAIN : redirect('ASK', slot, target, call);
   }
 
-  /** MIGRATE and shard channels need no key to be here. An expired key counts until it is deleted. */
+  /** MIGRATE and shard channels need no key to be here. An expired key is missing, but is left as it is. */
   private lookFor(call: Call): { found: number; missing: number; areMany: boolean } {
-    const { table } = this.cluster.data.db.keys;
+    const { db } = this.cluster.data;
     const result = { found: 0, missing: 0, areMany: false };
     let first: Slice | undefined;
     for (const { command, args } of call.requests) {
       if (command.has('pubsub') || command.name === 'migrate') continue;
       for (const { index } of command.findKeys(args) ?? []) {
         const key = args.at(index);
-        result[table.find(key) === NULL ? 'missing' : 'found']++;
+        const entry = db.keys.table.find(key);
+        result[entry === NULL || db.isOverdue(entry) ? 'missing' : 'found']++;
         result.areMany ||= first?.equals(key) === false;
         first ??= key.clone();
       }

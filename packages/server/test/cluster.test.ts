@@ -84,6 +84,13 @@ test.each([
   expect(await client.send(...commands)).toMatch(replies);
 });
 
+test('a key that has expired in a migrating slot is asked for on the target', async () => {
+  const { client, clock } = await startNode();
+  await client.send('DEBUG SET-ACTIVE-EXPIRE 0', 'SET b 1 PX 10', `CLUSTER SETSLOT 3300 MIGRATING ${PEER}`);
+  await clock.advance(11);
+  expect(await client.send('SET b 2')).toBe('-ASK 3300 127.0.0.1:2');
+});
+
 test('a replica serves reads only after READONLY', async () => {
   const { client } = await startNode(
     `${ME} :1@0 myself,slave ${PEER} 0 0 1 connected\n${PEER} 127.0.0.1:0@0 master - 0 0 2 connected 0-16383`,

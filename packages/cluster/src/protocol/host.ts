@@ -23,6 +23,8 @@ export interface Settings {
 export interface ReplicationFacts {
   readonly offset: number;
   readonly isLinkUp: boolean;
+  /** This replica is taking a whole new copy of its master's data. */
+  readonly isSyncing: boolean;
   /** This replica has writes that its master has lost. */
   readonly isRefusing: boolean;
 }

@@ -20,7 +20,9 @@ export class Role {
   get offset(): number {
     const { view, replication } = this.machine;
     if (!view.myself.isReplica) return replication.offset;
-    return this.isForeign ? 0 : Math.max(replication.offset, Number(this.linkUpMs !== 0));
+    // If the master fails in the middle of a sync, the old data is still there to be counted.
+    const isLoading = replication.isSyncing && view.myMaster.health === 'ok';
+    return this.isForeign || isLoading ? 0 : Math.max(replication.offset, Number(this.linkUpMs !== 0));
   }
 
   /** `isSuccessor`: the master has taken over the shard that this node is in. */

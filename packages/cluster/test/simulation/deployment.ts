@@ -7,6 +7,8 @@ import { slotsIn } from '../../src/protocol/slot-ranges.ts';
 import { NO_WRITES, NodeHost } from './node-host.ts';
 
 const WRITE_PERIOD_MS = 40;
+/** As long as the shortest SET. */
+const WRITE_BYTES = 27;
 
 export class Deployment {
   nodes = [];
@@ -155,7 +157,8 @@ export class Deployment {
       ({ host, view, machine, isPaused }) =>
         host.isRunning && view.myself.isVoter && machine.availability.isUp && !isPaused,
     );
-    for (const master of masters) master.data = { offset: master.offset + 1, previous: master.data, copies: 0 };
+    for (const master of masters)
+      master.data = { offset: master.offset + WRITE_BYTES, previous: master.data, copies: 0 };
     for (const node of this.nodes) if (node.following !== undefined && node.host.isRunning) this.replicate(node);
     for (const { data, view } of masters) {
       if (data.copies >= settings.replicasToAck) this.acknowledged.set(data, view.slotsOf(view.myself)[0][0]);

@@ -19,6 +19,7 @@ export class NodeHost {
   /** The replication link: the master's name, whether it is up, and whether the data came from that master. */
   following;
   isLinkUp = false;
+  isSyncing = false;
   isRefusing = false;
   isHolding = false;
   isPaused = false;
