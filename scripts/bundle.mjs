@@ -1,5 +1,6 @@
 // Builds dist/: one bundle for each executable and for the library.
 import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { Script } from 'node:vm';
 import { build } from 'rolldown';
 import { buildDashboardPage } from './dashboard-page.mjs';
 import { v8Plugins } from './v8-plugins.mjs';
@@ -7,9 +8,13 @@ import { v8Plugins } from './v8-plugins.mjs';
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 const page = await buildDashboardPage();
 
-/** The launcher reads a byte a character. Anything else is in a string or a pattern, where an escape means the same. */
-function toAscii(code) {
-  return code.replace(/[^\t-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+/** The bundle as the function that launcher.cjs calls. */
+function toLaunchable(code) {
+  // It reads a byte a character. Anything else is in a string or a pattern, where an escape means the same.
+  const ascii = code.replace(/[^\t-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+  // Code that comes from a cache cannot import by itself.
+  const body = ascii.replaceAll('await import(', 'await __import(');
+  return `(function (require, module, exports, __filename, __dirname, __import) {${body}\n})`;
 }
 
 // One build for each entry: calls across shared chunks are half again as slow as calls within a file.
@@ -30,7 +35,9 @@ async function bundleExecutable([name, file]) {
   const app = name.replace('cinnabar-', '');
   const built = await bundle(`apps/${app}/src/main.ts`, { format: 'cjs', strict: true, ...output });
   if (isLaunched) {
-    writeFileSync(output.file, toAscii(built.output[0].code));
+    const source = toLaunchable(built.output[0].code);
+    writeFileSync(output.file, source);
+    writeFileSync(`${output.file}.cache`, new Script(source, { filename: output.file }).createCachedData());
     cpSync('scripts/launcher.cjs', file);
   }
   chmodSync(file, 0o755);

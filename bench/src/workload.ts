@@ -41,7 +41,7 @@ type Throughput = Common &
     beforeRun?(server: BenchServer, requests: number): Promise<unknown>;
   };
 
-const WARM_UP_SECONDS = { quick: 0.25, full: 1 };
+const WARM_UP_SECONDS = { quick: 0.6, full: 1 };
 /** The JIT goes by counts of calls, so a slow workload warms up for longer: until this many, or five times the time. */
 const WARM_UP_REQUESTS = 60_000;
 const ROUND_SECONDS = { quick: 0.1, full: 1 };
