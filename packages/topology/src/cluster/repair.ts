@@ -17,7 +17,7 @@ export interface Repair {
   readonly owner: Member;
   /** The masters that claim the slots now. */
   readonly claimants: readonly Member[];
-  /** The masters other than the owner that have keys in them. */
+  /** The masters other than the owner that may have keys in them. */
   readonly holders: readonly Member[];
 }
 
@@ -83,8 +83,9 @@ export async function planRepairs(
     // Slots that are nobody's are dealt out in runs.
     const owner =
       chooseOwner(slot, masters, claimants, keysOn) ?? byNeed[Math.floor((at * masters.length) / broken.length)]!;
-    // An importer may be given keys by clients until its slot is closed.
-    const holders = masters.filter((master) => master !== owner && (keysOn(master) > 0 || master.importing.has(slot)));
+    // Clients may yet give keys to a claimant or an importer.
+    const mayHold = (master: Member) => keysOn(master) > 0 || claimants.includes(master) || master.importing.has(slot);
+    const holders = masters.filter((master) => master !== owner && mayHold(master));
     const state = [[owner], claimants, holders].map((nodes) => nodes.map(({ id }) => id)).join(' ');
     if (!repairs.has(state)) repairs.set(state, { slots: [], owner, claimants, holders });
     repairs.get(state)!.slots.push(slot);

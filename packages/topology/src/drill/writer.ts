@@ -22,14 +22,16 @@ function connectIoredis(local: LocalDeployment): Redis | Cluster {
     const delays = { retryDelayOnFailover: RETRY_MS, retryDelayOnClusterDown: RETRY_MS };
     return new Cluster(local.servers.map(direct), { natMap, clusterRetryStrategy: soon, ...delays });
   }
-  return new Redis({
+  const client: Redis = new Redis({
     name: SERVICE,
     sentinels: local.sentinels.map(direct),
     natMap,
     retryStrategy: soon,
     sentinelRetryStrategy: soon,
-    reconnectOnError: ({ message }) => message.startsWith('READONLY'),
+    // Every write in flight gets this error, and one reconnection serves them all.
+    reconnectOnError: ({ message }) => message.startsWith('READONLY') && client.stream.writable,
   });
+  return client;
 }
 
 /** The application: an ioredis client that writes numbered keys, and remembers which were acknowledged. */
