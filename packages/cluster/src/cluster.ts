@@ -61,7 +61,11 @@ export class Cluster {
     if (master !== undefined) replication.followAtStart(this.data.replicationAddress(master.address));
 
     config.onChange(SETTINGS_SOURCES, () => this.reconfigure());
-    replication.changed.add(() => this.tickAt(kernel.nowMs));
+    replication.changed.add(() => {
+      // At once, or a link that broke before a timer had fired would never count as having been up.
+      if (this.hasStarted && replication.link?.isUp) this.react((machine) => machine.tick());
+      else this.tickAt(kernel.nowMs);
+    });
     kernel.get(PubSub).published.add((channel, payload, isToShard) => {
       this.run((machine) =>
         machine.publish(isToShard ? 'publishshard' : 'publish', channel.asBuffer(), payload.asBuffer()),
