@@ -90,6 +90,34 @@ test('matching keys are analysed, exported, counted, deleted and imported again'
   expect(await client.call('MGET', ...pairs.map(([key]) => key))).toEqual(pairs.map(([, value]) => String(value)));
 });
 
+test('documents are edited, a series is a chart, and filters show their figures', options, async () => {
+  const samples = Array.from({ length: 3000 }, (_, at) => ['series', 1000 * at + 1, at % 50]);
+  const { page, client, visit, pane } = await start([
+    ['JSON.SET', 'document', '$', '{"id":9007199254740993,"n":1}'],
+    ['TS.CREATE', 'series'],
+    ['TS.MADD', ...samples.flat()],
+    ['BF.RESERVE', 'bloom', 0.01, 5000],
+    ['CF.ADD', 'cuckoo', 'item'],
+  ]);
+  await visit({ view: 'keys', key: 'document' });
+  const editor = page.getByRole('textbox', { name: 'Document' });
+  await editor.fill((await editor.inputValue()).replace('"n": 1', '"n": 2'));
+  await press(pane, 'Save');
+  await eventually(async () => expect(await client.call('JSON.GET', 'document')).toBe('{"id":9007199254740993,"n":2}'));
+  await visit({ view: 'keys', key: 'series' });
+  await expectText(pane, '3,000 samples');
+  await pane.locator('.u-over').hover();
+  await expectText(pane.locator('.tip'), /Value\d/);
+  await visit({ view: 'keys', key: 'cuckoo' });
+  await expectText(pane, 'Number of items inserted1');
+  await visit({ view: 'keys', key: 'bloom' });
+  await expectText(pane, 'Capacity5000');
+  await press(pane, 'Add item');
+  await page.getByRole('textbox', { name: 'Item' }).fill('seen');
+  await confirm(page, 'Save');
+  expect(await client.call('BF.EXISTS', 'bloom', 'seen')).toBe(1);
+});
+
 test('the console completes, messages arrive, charts draw, and a setting changes', options, async () => {
   const { page, client, visit } = await start([]);
   await visit({ view: 'console' });

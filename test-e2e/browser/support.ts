@@ -44,12 +44,12 @@ export async function openDashboard(browser: Browser, args: readonly Argument[])
   return { page, dashboard, link };
 }
 
-export function press(within: Page | Locator, name: string): Promise<void> {
+export function press(within: Page | Locator, name: string | RegExp): Promise<void> {
   return within.getByRole('button', { name, exact: true }).click();
 }
 
 /** Presses a button of the open dialog, and waits for that to close. */
-export async function confirm(page: Page, name: string): Promise<void> {
+export async function confirm(page: Page, name: string | RegExp): Promise<void> {
   await press(page.getByRole('dialog'), name);
   await page.locator('dialog').waitFor({ state: 'detached' });
 }

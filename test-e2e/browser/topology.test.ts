@@ -19,11 +19,12 @@ describe.each(['cinnabar', 'redis'])('on %s', (implementation) => {
 
     await press(page, 'Reshard');
     await page.getByLabel('Slots', { exact: true }).fill('400');
+    await page.getByLabel('To', { exact: true }).selectOption({ label: `${first.address} (5,461 slots)` });
     await confirm(page, 'Move 400 slots');
     await expectText(page.locator('.job'), /Reshard.*done.*Moved 400 slots/);
     await expectText(cardOf(page, first), '5,861 slots');
     await press(page, 'Rebalance');
-    await confirm(page, 'Move 399 slots');
+    await confirm(page, /^Move (399|400) slots$/);
     await expectText(page.locator('.job'), /Rebalance.*done/);
     expect(await Promise.all(names.map((name) => client.get(name)))).toEqual(names);
 

@@ -62,6 +62,8 @@ test('keys of every type are read in pages and edited, with their bytes and TTL 
 
   await client.call('HEXPIRE', 'hash', 500, 'FIELDS', 1, 'm0');
   await call('putElement', { key: 'hash', element: { type: 'hash', name: 'm0', value: 'w' }, replaces: 'm0' });
+  const ontoAnother = { key: 'hash', element: { type: 'hash', name: 'm0', value: 'x' }, replaces: 'm1' };
+  await expect(call('putElement', ontoAnother)).rejects.toThrow('That name is taken');
   expect(await client.call('HGET', 'hash', 'm0')).toBe('w');
   expect((await client.call('HTTL', 'hash', 'FIELDS', 1, 'm0'))[0]).toBeGreaterThan(0);
 

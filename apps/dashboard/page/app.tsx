@@ -73,6 +73,8 @@ export function App() {
 
   useEffect(() => {
     if (route.login === undefined) void watch();
+    // A browser has six connections to a host, which tabs in the background must not use up.
+    document.addEventListener('visibilitychange', () => (document.hidden ? watching.stop() : void watch()));
   }, []);
   useEffect(() => {
     if (route.login === undefined) return;

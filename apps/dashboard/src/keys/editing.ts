@@ -49,6 +49,11 @@ function isRefusal(error: unknown, pattern: RegExp): boolean {
   return error instanceof NodeError && pattern.test(error.reason);
 }
 
+async function holdsValueUnder(keyspace: Keyspace, key: Bytes, { type, name }: Element): Promise<boolean> {
+  if (type === 'hash') return (await keyspace.call(key, 'HEXISTS', key, name)) === 1;
+  return type === 'zset' && (await keyspace.call(key, 'ZSCORE', key, name)) !== null;
+}
+
 export const createKey = change({ ...scopedKey, element }, (site, { key, element, ...scope }) => {
   const keyspace = new Keyspace(site, scope);
   return keyspace.transact(key, async () => {
@@ -66,6 +71,9 @@ export const putElement = change(
     // A key that has expired must not come back without its TTL.
     if ((await keyspace.call(key, 'TYPE', key)) !== type)
       throw new Refusal('The key is gone, or has another type now.');
+    if (name !== replaces && (await holdsValueUnder(keyspace, key, element))) {
+      throw new Refusal('That name is taken. Open it to change its value.');
+    }
     const put = () => keyspace.call(key, ...additionOf(key, element));
     if (type !== 'hash') await put();
     else {
