@@ -48,6 +48,7 @@ describe.each(['cinnabar', 'redis'])('on %s', (implementation) => {
     await first.stop('SIGKILL');
     await expectText(cardOf(page, first), 'Down');
     await expectText(page.locator('.timeline'), `was promoted to master in place of ${first.address}`);
+    await expectText(cardOf(page, first), 'former master');
     await expectText(page.locator('.stats'), 'Keys150');
   });
 

@@ -1,4 +1,5 @@
 import type { FleetView } from '../src/watch/fleet.ts';
+import type { NodeView } from '../src/watch/site.ts';
 import { callerFor, logOut } from './api.ts';
 import { Console } from './console.tsx';
 import { CurrentContext, useShortcut } from './hooks.ts';
@@ -6,7 +7,7 @@ import { Keys } from './keys/keys.tsx';
 import { Memory } from './keys/memory.tsx';
 import { Monitor } from './monitor/monitor.tsx';
 import { Icon, IconButton } from './parts/icons.tsx';
-import { Loading, Problems } from './parts/states.tsx';
+import { Empty, Loading, Problems } from './parts/states.tsx';
 import { PubSub } from './pubsub.tsx';
 import { linkTo, type Route } from './route.ts';
 import { toggleTheme } from './theme.ts';
@@ -21,6 +22,22 @@ const VIEWS = [
   { id: 'console', title: 'Console', View: Console },
   { id: 'pubsub', title: 'Pub/Sub', View: PubSub },
 ] as const;
+
+function Unreachable({ node }: { node: NodeView | undefined }) {
+  if (node === undefined) return <Loading />;
+  const { address, health, problem } = node;
+  const isRefused = health === 'refused';
+  return (
+    <Empty icon="warning" title={`${address} ${isRefused ? 'refuses the dashboard' : 'does not answer'}`}>
+      <code>{problem}</code>
+      <p>
+        {isRefused
+          ? 'Check the user and password in its URL, and that the user may run INFO.'
+          : 'Check that the server runs, and whether its URL should start with rediss://. The dashboard keeps trying.'}
+      </p>
+    </Empty>
+  );
+}
 
 export function Shell({ fleet, route, isLive }: { fleet: FleetView; route: Route; isLive: boolean }) {
   const site = fleet.sites.find(({ id }) => String(id) === route.site) ?? fleet.sites[0]!;
@@ -64,7 +81,8 @@ export function Shell({ fleet, route, isLive }: { fleet: FleetView; route: Route
         <header>
           <h1>{current.title}</h1>
           <span class="muted">
-            {site.name} · {KIND_NAMES[site.kind]}
+            {site.name}
+            {site.isFound && ` · ${KIND_NAMES[site.kind]}`}
           </span>
           <span class="spacer" />
           {fleet.isReadOnly && <span class="pill">Read-only</span>}
@@ -72,7 +90,7 @@ export function Shell({ fleet, route, isLive }: { fleet: FleetView; route: Route
         </header>
         <Problems of={[!isLive && 'The dashboard does not answer, so this is out of date. Reconnecting…']} />
         <CurrentContext.Provider value={{ site, route, isReadOnly: fleet.isReadOnly, call: callerFor(site.id) }}>
-          {site.nodes.length === 0 ? <Loading /> : <current.View key={site.id} />}
+          {site.isFound ? <current.View key={site.id} /> : <Unreachable node={site.nodes[0]} />}
         </CurrentContext.Provider>
       </main>
     </div>

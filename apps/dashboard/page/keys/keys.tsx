@@ -99,7 +99,7 @@ export function Keys() {
           {route.key === undefined ? (
             <Empty icon="keys" title="Choose a key">
               <p>
-                Press <kbd>/</kbd> to search, and the arrow keys to move through the tree.
+                <kbd>/</kbd> searches, and the arrow keys move through the tree.
               </p>
             </Empty>
           ) : (

@@ -3,11 +3,12 @@ import type { Bytes } from '../../src/api/procedure.ts';
 import type { Row } from '../../src/keys/values.ts';
 import type { Output } from '../api.ts';
 import { fromText, show } from '../bytes.ts';
-import { formatCompact, formatDuration, formatSize, plural } from '../format.ts';
+import { formatDuration, formatSize, plural } from '../format.ts';
 import { useAction, useCurrent, useLoad } from '../hooks.ts';
 import { BytesEditor } from '../parts/bytes-editor.tsx';
 import { Chart } from '../parts/chart.tsx';
 import { Button, Form, Search } from '../parts/controls.tsx';
+import { Dialog } from '../parts/dialog.tsx';
 import { IconButton } from '../parts/icons.tsx';
 import { Empty, Problems, WhenLoaded } from '../parts/states.tsx';
 import { Facts, Table } from '../parts/table.tsx';
@@ -55,13 +56,11 @@ function Rows({ type, rows, ask }: { type: KeyType; rows: Row[]; ask(asking: Ask
   const isStream = type.id === 'stream';
   const actions = (row: Row) => (
     <>
-      {!isStream && (
-        <IconButton
-          icon={isReadOnly ? 'search' : 'edit'}
-          label={`Open ${showCell(row.name)}`}
-          onClick={() => ask({ what: 'edit', row })}
-        />
-      )}
+      <IconButton
+        icon={isReadOnly || isStream ? 'search' : 'edit'}
+        label={`Open ${showCell(row.name)}`}
+        onClick={() => ask({ what: 'edit', row })}
+      />
       {!isReadOnly && (
         <IconButton icon="remove" label={`Remove ${showCell(row.name)}`} onClick={() => ask({ what: 'remove', row })} />
       )}
@@ -96,13 +95,28 @@ function Rows({ type, rows, ask }: { type: KeyType; rows: Row[]; ask(asking: Ask
   );
 }
 
-function Series({ points }: { points: NonNullable<Page['points']> }) {
-  const times = useMemo(() => points.map(([time]) => time), [points]);
-  const lines = [{ label: 'Value', colour: colourAt(0), values: points.map(([, value]) => value) }];
-  return <Chart times={times} lines={lines} height={240} format={formatCompact} />;
+function Message({ row, onClose }: { row: Row; onClose(): void }) {
+  return (
+    <Dialog title={`Message ${row.name}`} onClose={onClose}>
+      {row.fields!.map(([name, value], at) => (
+        <BytesEditor key={at} label={showCell(name)} initial={value} rows={value.length > 80 ? 8 : 2} />
+      ))}
+    </Dialog>
+  );
 }
 
-function Summary({ page, type, onTtl }: { page: Page; type: KeyType | undefined; onTtl(): void }) {
+function Series({ points, length = 0 }: { points: NonNullable<Page['points']>; length: number | undefined }) {
+  const times = useMemo(() => points.map(([time]) => time), [points]);
+  const lines = [{ label: 'Value', colour: colourAt(0), values: points.map(([, value]) => value) }];
+  return (
+    <>
+      <Chart times={times} lines={lines} height={240} scale="fitted" format={(value) => `${+value.toPrecision(10)}`} />
+      {points.length < length && <small>Each point is the mean of the samples in its span of time.</small>}
+    </>
+  );
+}
+
+function Summary({ page, type, ask }: { page: Page; type: KeyType | undefined; ask(asking: Asking): void }) {
   const { site, isReadOnly } = useCurrent();
   const { length, memory, encoding, ttlMs } = page;
   const figures = [
@@ -116,9 +130,10 @@ function Summary({ page, type, onTtl }: { page: Page; type: KeyType | undefined;
       <TypeBadge type={page.type} />
       <small>{figures.filter(Boolean).join(' · ')}</small>
       <span class="spacer" />
-      <Button disabled={isReadOnly} onClick={onTtl}>
+      <Button disabled={isReadOnly} onClick={() => ask({ what: 'ttl' })}>
         {ttlMs < 0 ? 'No expiry' : `Expires in ${formatDuration(ttlMs)}`}
       </Button>
+      {!isReadOnly && type?.unit && <Button onClick={() => ask({ what: 'add' })}>Add {type.unit}</Button>}
     </div>
   );
 }
@@ -139,26 +154,20 @@ export function Value({ target, onReplaced }: { target: Target; onReplaced(old: 
     setTrail([]);
     setSearch({ ...search, pattern: fromText(search.text) || '*' });
   };
-  const body = ({ text, rows, points, facts, next }: Page) => (
+  const body = ({ text, rows, points, facts, length, next }: Page) => (
     <>
-      {type?.unit !== undefined && (
-        <div class="row">
-          {SEARCHABLE.includes(type.id) && (
-            <Search
-              label={`Pattern of ${type.unit}s`}
-              value={search.text}
-              onInput={(typed) => setSearch({ ...search, text: typed })}
-              onSubmit={startSearch}
-            />
-          )}
-          <span class="spacer" />
-          {!isReadOnly && <Button onClick={() => ask({ what: 'add' })}>Add {type.unit}</Button>}
-        </div>
+      {type && SEARCHABLE.includes(type.id) && (
+        <Search
+          label={`Pattern of ${type.unit}s`}
+          value={search.text}
+          onInput={(typed) => setSearch({ ...search, text: typed })}
+          onSubmit={startSearch}
+        />
       )}
       {type === undefined && <Empty icon="console" title="Use the console to read this type" />}
       {text !== undefined && <Text key={text} target={target} type={type!} page={page!} onSaved={loaded.reload} />}
       {rows && <Rows type={type!} rows={rows} ask={ask} />}
-      {points && points.length > 0 && <Series points={points} />}
+      {points && points.length > 0 && <Series points={points} length={length} />}
       {facts && <Facts of={facts.map(([name, value]) => [name, show(value)])} />}
       {(trail.length > 0 || next !== undefined) && (
         <div class="row end">
@@ -186,7 +195,7 @@ export function Value({ target, onReplaced }: { target: Target; onReplaced(old: 
         )}
         <IconButton icon="close" label="Close" onClick={() => go({ key: undefined })} />
       </header>
-      {exists && <Summary page={page} type={type} onTtl={() => ask({ what: 'ttl' })} />}
+      {exists && <Summary page={page} type={type} ask={ask} />}
       <WhenLoaded from={loaded}>
         {(data) => (exists ? body(data) : <Empty icon="clock" title="This key has expired or been deleted" />)}
       </WhenLoaded>
@@ -194,7 +203,10 @@ export function Value({ target, onReplaced }: { target: Target; onReplaced(old: 
       {asking?.what === 'delete' && <DeleteKey {...dialog} onChanged={() => onReplaced(target.key)} />}
       {asking?.what === 'ttl' && page && <EditTtl {...dialog} ttlMs={page.ttlMs} />}
       {asking?.what === 'add' && type && <EditElement {...dialog} type={type} />}
-      {asking?.what === 'edit' && type && <EditElement {...dialog} type={type} row={asking.row} />}
+      {asking?.what === 'edit' && asking.row.fields && <Message row={asking.row} onClose={dialog.onClose} />}
+      {asking?.what === 'edit' && type && !asking.row.fields && (
+        <EditElement {...dialog} type={type} row={asking.row} />
+      )}
       {asking?.what === 'remove' && type && <RemoveElement {...dialog} type={type} row={asking.row} />}
     </>
   );

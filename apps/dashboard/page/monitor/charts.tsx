@@ -96,7 +96,7 @@ function Grid({ samples, node, isSplit, measures }: Shown & { samples: Sample[] 
                 lines={lines}
                 height={measures.length > 2 ? 210 : 150}
                 format={measure.format}
-                isBinary={measure.format === formatSize}
+                scale={measure.format === formatSize ? 'size' : 'count'}
               />
             </section>
           );

@@ -12,8 +12,8 @@ interface Props {
   readonly times: number[];
   readonly lines: readonly Line[];
   readonly height: number;
-  /** Ticks fall on powers of two, as suits sizes. */
-  readonly isBinary?: boolean | undefined;
+  /** Counts and sizes are drawn from zero, and sizes with ticks on powers of two. */
+  readonly scale: 'count' | 'size' | 'fitted';
   format(value: number): string;
 }
 
@@ -24,14 +24,16 @@ const AXIS: uPlot.Axis = {
   ticks: { show: false },
 };
 const POWERS_OF_TWO = Array.from({ length: 50 }, (_, power) => 2 ** power);
-/** uPlot's table of labels for each distance between ticks: a day or more, a minute or more, and less. */
-const TIME_LABELS = [
-  [86_400_000, '{MMM} {D}'],
-  [60_000, '{HH}:{mm}'],
-  [1, '{HH}:{mm}:{ss}'],
-];
+const fromZero: uPlot.Range.Function = (_, __, max) => [0, max > 0 ? max * 1.08 : 1];
 
-export function Chart({ times, lines, height, isBinary, format }: Props) {
+function labelOfTime(time: number, stepMs: number): string {
+  const date = new Date(time);
+  const clock = date.toLocaleTimeString('en-GB');
+  if (clock === '00:00:00') return date.toLocaleDateString('en', { month: 'short', day: 'numeric' });
+  return stepMs < 60_000 ? clock : clock.slice(0, 5);
+}
+
+export function Chart({ times, lines, height, scale, format }: Props) {
   const holder = useRef<HTMLDivElement>(null);
   const plot = useRef<uPlot | undefined>(undefined);
   const [pointed, setPointed] = useState<{ at: number; isLeft: boolean }>();
@@ -42,13 +44,24 @@ export function Chart({ times, lines, height, isBinary, format }: Props) {
       width: element.clientWidth,
       height,
       ms: 1,
-      padding: [10, 14, 0, 0],
+      padding: [10, 24, 0, 0],
       legend: { show: false },
       cursor: { y: false, drag: { x: false } },
-      scales: { y: { range: (_, min, max) => [Math.min(0, min), max > 0 ? max * 1.08 : 1] } },
+      scales: scale === 'fitted' ? {} : { y: { range: fromZero } },
       axes: [
-        { ...AXIS, size: 26, space: 80, grid: { show: false }, values: TIME_LABELS },
-        { ...AXIS, size: 58, values: (_, ticks) => ticks.map(format), ...(isBinary && { incrs: POWERS_OF_TWO }) },
+        {
+          ...AXIS,
+          size: 26,
+          space: 56,
+          grid: { show: false },
+          values: (_, ticks, __, ___, step) => ticks.map((time) => labelOfTime(time, step)),
+        },
+        {
+          ...AXIS,
+          size: scale === 'fitted' ? 76 : 58,
+          values: (_, ticks) => ticks.map(format),
+          ...(scale === 'size' && { incrs: POWERS_OF_TWO }),
+        },
       ],
       series: [
         {},

@@ -67,7 +67,7 @@ function NodeCard({ node, colour, onFailOver }: { node: NodeView; colour?: strin
       </div>
       <div class="row">
         <small>
-          <b>{role}</b>
+          <b>{node.replacedBy ? 'former master' : role}</b>
           {role === 'master' && node.service ? ` of ${node.service}` : node.version && ` · v${node.version}`}
         </small>
         {!isReadOnly && canFailOver && (
@@ -89,9 +89,9 @@ function NodeCard({ node, colour, onFailOver }: { node: NodeView; colour?: strin
           ))}
         </dl>
       ) : (
-        <p class="bad">{node.problem}</p>
+        <p class="bad">{node.problem?.replace(`${address} is unreachable: `, '')}</p>
       )}
-      {site.kind === 'cluster' && role === 'master' && (
+      {site.kind === 'cluster' && role === 'master' && (isUp(node) || slots.length > 0) && (
         <small class="ranges" title={slots.map(formatRange).join(', ')}>
           {plural(slotCountOf(node), 'slot')}
           {slots.length > 0 && ` · ${slots.map(formatRange).join(', ')}`}
@@ -110,7 +110,9 @@ export function NodeMap() {
   const branch = (node: NodeView, colour?: string) => {
     if (placed.has(node)) return null;
     placed.add(node);
-    const followers = nodes.filter(({ master }) => master === node.address).map((replica) => branch(replica));
+    const followers = nodes
+      .filter(({ master, replacedBy }) => (master ?? replacedBy) === node.address)
+      .map((replica) => branch(replica));
     return (
       <li key={node.address}>
         <NodeCard node={node} colour={colour} onFailOver={() => setFailing(node)} />
@@ -120,7 +122,8 @@ export function NodeMap() {
   };
   const withRole = (wanted: NodeView['role']) => nodes.filter(({ role }) => role === wanted);
   // Replicas come last for those that no master leads to: during a hand-over, two follow each other.
-  const trees = [...owners, ...withRole('master'), ...withRole('replica')].map((node, at) =>
+  const masters = withRole('master').sort((a, b) => Number(isUp(b)) - Number(isUp(a)));
+  const trees = [...owners, ...masters, ...withRole('replica')].map((node, at) =>
     branch(node, at < owners.length ? colourAt(at) : undefined),
   );
   return (

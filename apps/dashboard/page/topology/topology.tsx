@@ -1,6 +1,5 @@
 import { useState } from 'preact/hooks';
 import type { JobView } from '../../src/watch/jobs.ts';
-import type { NodeView } from '../../src/watch/site.ts';
 import { formatCompact, formatCount, formatSize, formatTime, plural, sum } from '../format.ts';
 import { useAction, useCurrent } from '../hooks.ts';
 import { RecentLoad } from '../monitor/charts.tsx';
@@ -64,20 +63,6 @@ function Timeline() {
   );
 }
 
-function Unreachable({ node: { address, health, problem } }: { node: NodeView }) {
-  const isRefused = health === 'refused';
-  return (
-    <Empty icon="warning" title={`${address} ${isRefused ? 'refuses the dashboard' : 'does not answer'}`}>
-      <code>{problem}</code>
-      <p>
-        {isRefused
-          ? 'Check the user and password in its URL, and that the user may run INFO.'
-          : 'Check that the server runs, and whether its URL should start with rediss://. The dashboard keeps trying.'}
-      </p>
-    </Empty>
-  );
-}
-
 export function Topology() {
   const { site, isReadOnly } = useCurrent();
   const [moving, setMoving] = useState<'reshard' | 'rebalance'>();
@@ -85,7 +70,6 @@ export function Topology() {
   const readings = nodes.flatMap(({ reading }) => reading ?? []);
   const masters = nodes.filter(({ role }) => role === 'master');
   const isBusy = job?.state === 'running';
-  if (nodes.length === 1 && !isUp(nodes[0]!)) return <Unreachable node={nodes[0]!} />;
   return (
     <>
       <section class="card stats">

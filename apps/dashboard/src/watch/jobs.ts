@@ -33,7 +33,7 @@ export class Jobs {
       Object.assign(job, { state, message });
       this.timeline.add(state === 'done' ? 'good' : 'bad', `${title}: ${message}`);
     };
-    this.timeline.add('note', `${title}: started from the dashboard`);
+    this.timeline.add('note', `${title} started from the dashboard`);
     this.ended = work({ report, signal }).then(
       (outcome) => end('done', outcome),
       (error: Error) => (error === signal.reason ? end('stopped', 'Stopped') : end('failed', error.message)),

@@ -21,6 +21,8 @@ import { Timeline, type TimelineEvent } from './timeline.ts';
 
 export interface NodeView extends Omit<NodeStatus, 'info'> {
   readonly version: string | undefined;
+  /** Who took over from a master that is down. */
+  readonly replacedBy: Address | undefined;
   readonly pingMs: number | undefined;
   readonly reading: Reading | undefined;
   /** The numbers of its databases that hold keys. */
@@ -31,6 +33,7 @@ export interface SiteView extends Omit<Deployment, 'nodes'> {
   readonly id: number;
   readonly name: string;
   readonly db: number;
+  readonly isFound: boolean;
   readonly nodes: readonly NodeView[];
   readonly events: readonly TimelineEvent[];
   readonly job: JobView | undefined;
@@ -119,12 +122,15 @@ export class Site {
     const nodes = this.deployment.nodes.map(({ info, ...node }) => ({
       ...node,
       version: info.cinnabar_version ?? info.valkey_version ?? info.redis_version,
+      replacedBy:
+        node.role === 'master' && node.health === 'down' ? this.timeline.successors.get(node.address) : undefined,
       pingMs: this.pingsMs.get(node.address),
       reading: this.history.latest(node.address),
       databases: Object.keys(info).flatMap((name) => (/^db\d+$/.test(name) ? Number(name.slice(2)) : [])),
     }));
     const { name, db } = this.seed;
-    return { ...this.deployment, id: this.id, name, db, nodes, events: this.timeline.events, job: this.jobs.latest };
+    const { id, isFound } = this;
+    return { ...this.deployment, id, isFound, name, db, nodes, events: this.timeline.events, job: this.jobs.latest };
   }
 
   save(): void {
