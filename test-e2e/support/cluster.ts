@@ -4,7 +4,7 @@ import { eventually } from './eventually.ts';
 import { launch } from './index.ts';
 import type { LaunchOptions, ServerProcess } from './server-process.ts';
 
-export const NODE_TIMEOUT_MS = 1000;
+const NODE_TIMEOUT_MS = 1000;
 
 export interface Member {
   readonly server: ServerProcess;

@@ -41,6 +41,11 @@ test('new nodes agree without waiting for a heartbeat', () => {
   expect(deploy(3, 3, { nodeTimeoutMs: 15_000 }).formedMs).toBeLessThan(150);
 });
 
+test("every node lists a master's replicas in the same order", () => {
+  const orders = deploy(1, 5).nodes.map(({ view }) => view.owners[0].replicas.map(({ id }) => id).join());
+  expect(new Set(orders).size).toBe(1);
+});
+
 test('masters that are killed together are each replaced just after the timeout', () => {
   const { nodes, winnersWithin } = deploy(5, 5);
   for (const { host } of nodes.slice(0, 2)) host.crash();

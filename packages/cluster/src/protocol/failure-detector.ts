@@ -1,5 +1,5 @@
 import type { Machine } from './machine.ts';
-import type { ClusterNode } from './node.ts';
+import { byId, type ClusterNode } from './node.ts';
 
 /** In node timeouts: how long a report counts, and how long a failed master's replicas have to replace it. */
 const REPORT_TIMEOUTS = 2;
@@ -88,7 +88,7 @@ export class FailureDetector {
   private report(suspects: readonly ClusterNode[]): void {
     const { view, gossip } = this.machine;
     const voters = view.nodes.filter(({ isVoter, health }) => isVoter && health === 'ok');
-    const collectors = voters.sort((a, b) => (a.id < b.id ? -1 : 1)).slice(0, COLLECTORS);
+    const collectors = voters.sort(byId).slice(0, COLLECTORS);
     gossip.tell([...collectors, ...suspects.flatMap(({ replicas }) => replicas)]);
   }
 

@@ -13,7 +13,7 @@ export function randomNodeId(random: () => number): string {
   return Array.from({ length: 40 }, () => Math.floor(random() * 16).toString(16)).join('');
 }
 
-export function isSameAddress(a: Address, b: Address): boolean {
+function isSameAddress(a: Address, b: Address): boolean {
   return a.ip === b.ip && a.tcpPort === b.tcpPort && a.tlsPort === b.tlsPort && a.busPort === b.busPort;
 }
 

@@ -16,8 +16,6 @@ export const MESSAGE_TYPES = [
   'publishshard',
 ] as const;
 
-export type MessageType = (typeof MESSAGE_TYPES)[number];
-
 /** A node's flags, as on the wire. */
 export const enum Flag {
   Master = 1,

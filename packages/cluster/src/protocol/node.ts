@@ -104,3 +104,7 @@ export class ClusterNode {
     return `${this.id} (${this.name})`;
   }
 }
+
+export function byId(a: ClusterNode, b: ClusterNode): number {
+  return a.id < b.id ? -1 : 1;
+}

@@ -62,7 +62,7 @@ export function formatNodesFile(view: View): string {
   return `${lines.join('\n')}\nvars currentEpoch ${view.currentEpoch} lastVoteEpoch ${view.lastVoteEpoch}\n`;
 }
 
-export class NodesFileError extends Error {}
+class NodesFileError extends Error {}
 
 function refuse(cause: string): never {
   throw new NodesFileError(cause);

@@ -1,5 +1,5 @@
 import { SLOT_COUNT } from '@cinnabar/bytes';
-import type { ClusterNode } from './node.ts';
+import { byId, type ClusterNode } from './node.ts';
 import { NO_SLOTS, type SlotRanges } from './slot-ranges.ts';
 
 /** How soon a change must be in nodes.conf. */
@@ -107,7 +107,8 @@ export class View {
     node.master = master;
     this.touch();
     if (master === undefined) return;
-    master.replicas = [...master.replicas, node];
+    // In one order on every node, since tools compare what CLUSTER SLOTS says on each.
+    master.replicas = [...master.replicas, node].sort(byId);
     master.wantsReplicas = true;
     node.shardId = master.shardId;
   }
