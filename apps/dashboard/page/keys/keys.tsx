@@ -17,7 +17,7 @@ interface Listing {
   readonly problems: readonly string[];
 }
 
-const PAGE_KEYS = 200;
+const PAGE_KEYS = 1000;
 const NOTHING: Listing = { keys: new Map(), problems: [] };
 const DIALOGS = { Export, Import, 'Delete matching': DeleteMatching, 'New key': NewKey };
 

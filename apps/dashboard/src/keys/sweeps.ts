@@ -79,7 +79,8 @@ async function visitEach<Item, Row>(
 }
 
 export const listKeys = query(sweepInput, (site, input) =>
-  sweep(site, input, 500, async (keyspace, key) => {
+  // The first step is short, so that the page has something to show at once.
+  sweep(site, input, input.cursor ? 1000 : 150, async (keyspace, key) => {
     // A user may be allowed to see a key's name and nothing more.
     const type = await attempt(keyspace.call(key, 'TYPE', key));
     return type === 'none' ? undefined : { key, type: typeof type === 'string' ? type : 'unknown' };
