@@ -76,6 +76,16 @@ test('a master that restarts empty is replaced before it would count as failed',
   expect(winnersWithin(100)).toEqual(['n3']);
 });
 
+test('a replica that slept through the loss of its link knows that its data is too old', () => {
+  const { simulation, nodes, winnersWithin } = deploy(3, 3, { oldestDataMs: 2000 });
+  nodes[3].host.pause();
+  nodes[3].isLinkUp = false;
+  nodes[0].host.crash();
+  simulation.runFor(4000);
+  nodes[3].host.resume();
+  expect(winnersWithin(2 * TIMEOUT_MS)).toEqual([]);
+});
+
 test('a minority stops serving, and elects nobody', () => {
   const { deployment, nodes, winnersWithin } = deploy(3, 3);
   deployment.network.partition(['n0', 'n4']);

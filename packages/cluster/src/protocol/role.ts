@@ -79,7 +79,7 @@ export class Role {
     if (master === undefined) return;
     // Until the host has acted on a `follow`, the link that is up is the old one.
     const isLinkUp = !this.machine.isAbout('follow') && replication.isLinkUp;
-    if (isLinkUp || this.wasLinkUp) this.linkUpMs = nowMs;
+    if (isLinkUp) this.linkUpMs = nowMs;
     if (isLinkUp && !this.wasLinkUp) {
       this.isForeign = false;
       gossip.announce();
