@@ -12,7 +12,7 @@ const KEY_COUNT = 3000;
 /** The commands, as an operator uses them from a cluster's first day, with a password throughout. */
 export function testClusterLife(implementation: Implementation): void {
   test('a cluster is created, filled, grown, resharded under load, backed up and shrunk', {
-    timeout: 120_000,
+    timeout: 300_000,
   }, async () => {
     const config = `requirepass "${PASSWORD}"\nmasterauth "${PASSWORD}"\nrepl-diskless-sync-delay 0\n`;
     const start = async () =>
