@@ -98,7 +98,7 @@ function arrayOn(view: DataView, start: number, length: number): Uint8Array {
 export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
   if (length < 4 || length > LONGEST_LOOP_COPY) return copyOddSized(from, start, to, at, length);
   const last = length - 4;
-  for (let i = 0; i < last; i += 4) to.setInt32(at + i, from.getInt32(start + i, true), true);
+  for (let i = 0; i < last; i = (i + 4) | 0) to.setInt32((at + i) | 0, from.getInt32((start + i) | 0, true), true);
   // The last word may overlap the one before, which spares a loop over the remaining bytes.
   to.setInt32(at + last, from.getInt32(start + last, true), true);
 }
@@ -129,8 +129,9 @@ export function fillBytes(view: DataView, start: number, length: number, byte: n
 export function bytesEqual(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
   if (length < 4 || length > LONGEST_LOOP_COMPARISON) return compareBytes(a, aStart, length, b, bStart, length) === 0;
   const last = length - 4;
-  for (let i = 0; i < last; i += 4) if (a.getInt32(aStart + i, true) !== b.getInt32(bStart + i, true)) return false;
-  return a.getInt32(aStart + last, true) === b.getInt32(bStart + last, true);
+  let difference = a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
+  for (let i = 0; i < last; i = (i + 4) | 0) difference |= a.getInt32((aStart + i) | 0, true) ^ b.getInt32((bStart + i) | 0, true);
+  return difference === 0;
 }
 
 export function compareBytes(

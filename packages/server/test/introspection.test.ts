@@ -51,7 +51,7 @@ test('the slow log keeps the latest entries, shortened', async () => {
   expect(log).toContain('*3 $4 mget $22 abcd... (2 more bytes) $22 ... (2 more arguments)');
 });
 
-test.each([1, 64, 65, 66, 200])('a histogram of samples counts %i calls as that many', async (calls) => {
+test.each([1, 256, 257, 258, 800])('a histogram of samples counts %i calls as that many', async (calls) => {
   const client = (await startInProcess()).connect();
   await client.send(...Array(calls).fill('get k'));
   expect(await client.send('latency histogram get')).toMatch(new RegExp(`calls :${calls} .* :${calls}$`));

@@ -6,8 +6,8 @@ import { ReplyError } from '../errors.ts';
 import { CATEGORIES, CATEGORY_OF_GROUP, type Category, type CommandDeclaration, type Flag } from './declaration.ts';
 import { findKeysBySpecs, fixedKeyRange, type KeyUse, keyCountAt } from './key-spec.ts';
 
-/** One call in 64 of a brief command is timed, since reading the stopwatch twice costs as much as such a command. */
-export const SAMPLE_MASK = 63;
+/** One call in 256 of a brief command is timed, since reading the stopwatch twice costs as much as such a command. */
+export const SAMPLE_MASK = 255;
 
 const NO_SUBCOMMANDS = new NameTable<Command>([]);
 

@@ -50,8 +50,9 @@ export class Arguments {
 
   /** Points at a request of the parser's batch. */
   select(batch: RequestParser, request: number): this {
-    this.view = batch.view;
-    this.spans = batch.spans;
+    // Storing an object costs more than comparing it, and these seldom change.
+    if (this.view !== batch.view) this.view = batch.view;
+    if (this.spans !== batch.spans) this.spans = batch.spans;
     this.frameStart = batch.frameStarts[request]!;
     this.frameEnd = batch.frameEnds[request]!;
     this.firstSpan = batch.firstSpans[request]!;

@@ -143,7 +143,8 @@ export class RequestRunner {
     const { parser, commands } = this;
     const { dispatcher, commands: table } = this.kernel;
     const { call, output } = client;
-    for (let request = 0; request < parser.count; request++) {
+    const { count } = parser;
+    for (let request = 0; request < count; request++) {
       const args = call.args.select(parser, request);
       // An earlier command of the batch may have added this one.
       dispatcher.dispatch(call, commands[request] ?? table.resolve(args));

@@ -115,8 +115,14 @@ export class HashTable extends Directory {
 
   /** Brings the records of these hashes into the cache, and remembers them for `find` calls in the same order. */
   prefetch(hashes: Int32Array, count: number, lookahead: Lookahead): void {
-    lookahead.count = 0;
-    for (let i = 0; i < count; i++) this.expect(hashes[i]!, lookahead);
+    const { depth, mask } = this;
+    const { pointers, hashes: expected } = lookahead;
+    for (let i = 0; i < count; i++) {
+      const hash = hashes[i]!;
+      expected[i] = hash;
+      pointers[i] = this.pageAt(directoryIndex(hash, depth)) + (hash & mask);
+    }
+    lookahead.fill(mask, count);
     lookahead.resolve();
     lookahead.owner = this;
     this.prefetched = lookahead;

@@ -10,7 +10,8 @@ import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
 import { HASH, RECORD } from './page.ts';
 
 /** A second load this far in reaches the next cache line, if a small record or a short probe runs into it. */
-const SECOND_WORD = 9;
+const SECOND_SLOT_WORD = 3;
+const SECOND_RECORD_WORD = 9;
 const WORDS_A_LINE = 16;
 
 export class Lookahead {
@@ -26,7 +27,7 @@ export class Lookahead {
   /** The lookup that `take` expects next. */
   private next = 0;
   private readonly arena: Arena;
-  private readonly hashes: Int32Array;
+  readonly hashes: Int32Array;
   private readonly masks: Int32Array;
 
   constructor(arena: Arena, capacity: number) {
@@ -44,6 +45,12 @@ export class Lookahead {
     this.masks[i] = mask;
   }
 
+  /** Replaces the lookups with one for each of `hashes`, in pages of one size. `pointers` must hold their home slots. */
+  fill(mask: number, count: number): void {
+    this.count = count;
+    this.masks.fill(mask, 0, count);
+  }
+
   /** The record that was found for `hash`, if that is the next lookup; otherwise NULL. */
   take(owner: object, hash: number): Pointer {
     const { next } = this;
@@ -54,9 +61,9 @@ export class Lookahead {
 
   resolve(): void {
     this.next = 0;
-    this.touch();
+    this.touch(SECOND_SLOT_WORD);
     this.probe();
-    this.touch();
+    this.touch(SECOND_RECORD_WORD);
   }
 
   /** In place of `resolve`, for pointers that are not lookups: enough of each for a listpack of a few elements. */
@@ -71,7 +78,7 @@ export class Lookahead {
     this.secondWords = sum;
   }
 
-  private touch(): void {
+  private touch(secondWord: number): void {
     const { arena, pointers, count } = this;
     let first = 0;
     let second = 0;
@@ -80,7 +87,7 @@ export class Lookahead {
       const words = arena.wordsOf(pointer);
       const at = wordIndexOf(pointer);
       first |= words[at]!;
-      second |= words[at + SECOND_WORD]!;
+      second |= words[(at + secondWord) | 0]!;
     }
     this.firstWords = first;
     this.secondWords = second;
