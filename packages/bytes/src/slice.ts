@@ -130,7 +130,8 @@ export function bytesEqual(a: DataView, aStart: number, b: DataView, bStart: num
   if (length < 4 || length > LONGEST_LOOP_COMPARISON) return compareBytes(a, aStart, length, b, bStart, length) === 0;
   const last = length - 4;
   let difference = a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
-  for (let i = 0; i < last; i = (i + 4) | 0) difference |= a.getInt32((aStart + i) | 0, true) ^ b.getInt32((bStart + i) | 0, true);
+  for (let i = 0; i < last; i = (i + 4) | 0)
+    difference |= a.getInt32((aStart + i) | 0, true) ^ b.getInt32((bStart + i) | 0, true);
   return difference === 0;
 }
 

@@ -3,7 +3,7 @@ import { Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type Block, type BlockPool, viewOf } from '@cinnabar/bytes';
 
-export const NO_DESCRIPTOR = -1;
+const NO_DESCRIPTOR = -1;
 
 /** A shorter remainder is copied, so that a slow reader does not pin a whole block for each small reply. */
 const SHORTEST_LENT_REMAINDER = 32768;

@@ -12,7 +12,7 @@ export const READ_BYTES = 131072;
 const ABSENT_ADDRESS_CODES = new Set(['EADDRNOTAVAIL', 'EAFNOSUPPORT', 'EPROTONOSUPPORT', 'ENOPROTOOPT']);
 const WILDCARDS: Readonly<Record<string, string>> = { '*': '0.0.0.0', '::*': '::' };
 
-export function formatAddress(ip: string | undefined, port: number | undefined): string {
+function formatAddress(ip: string | undefined, port: number | undefined): string {
   return ip?.includes(':') ? `[${ip}]:${port}` : `${ip ?? '?'}:${port ?? 0}`;
 }
 

@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { Hook } from '@cinnabar/kernel';
 import { Backlog } from './backlog.ts';
 
-export const NO_ID = '0'.repeat(40);
+const NO_ID = '0'.repeat(40);
 
 export const randomId = (): string => randomBytes(20).toString('hex');
 
