@@ -75,7 +75,7 @@ x-sentinel-config: &sentinel-config |
 x-dashboard: &dashboard
   <<: *container
   entrypoint: [cinnabar-dashboard, --bind, 0.0.0.0, --dir, /data]
-  environment: [CINNABAR_DASHBOARD_PASSWORD]
+  environment: [CINNABAR_DASHBOARD_PASSWORD, CINNABAR_DASHBOARD_METRICS_TOKEN]
 
 services:
   cluster:
