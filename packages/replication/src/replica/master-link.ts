@@ -17,6 +17,8 @@ import { Transfer } from './transfer.ts';
 /** The wait between attempts doubles from the first to the last, so a master that is back at once is found at once. */
 const FIRST_RETRY_MS = 10;
 const LAST_RETRY_MS = 250;
+/** Slow, because a master that restarts empty takes writes, which a failover then loses, until a replica refuses it. */
+const RETRY_GROWTH = 1.2;
 const QUIET_FAILURES_MS = 5000;
 
 export interface FollowOptions {
@@ -86,7 +88,7 @@ export class MasterLink {
       this.transfer = undefined;
       if (closing.signal.aborted) return;
       await new Promise<void>((resolve) => kernel.after(this.retryMs, resolve));
-      this.retryMs = Math.min(this.retryMs * 2, LAST_RETRY_MS);
+      this.retryMs = Math.min(Math.ceil(this.retryMs * RETRY_GROWTH), LAST_RETRY_MS);
     }
   }
 

@@ -1,11 +1,12 @@
-import type { Hints, Words } from '../hints.ts';
+import { type Hints, hasToken, type Words } from '../hints.ts';
 
 export default {
   /** Cuts the scenario into runs, and makes transactions of most. What comes before one may touch its watched keys. */
   surround(scenario, draw) {
     const keys = scenario.flat().filter((word) => /^[a-z-]+:\d$/.test(word));
     const result: Words[] = [];
-    for (const rest = [...scenario]; rest.length > 0; ) {
+    // In Redis, the growth of a string by a BITFIELD that fails does not abort a WATCH.
+    for (const rest = scenario.filter((words) => !hasToken(words, 'FAIL')); rest.length > 0; ) {
       if (draw.chance(0.6)) result.push(['WATCH', draw.pick(keys)]);
       result.push(...rest.splice(0, draw.between(0, 2)));
       if (draw.chance(0.05)) result.push(['UNWATCH']);
