@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline';
 import { checkAof } from '@cinnabar/persistence';
-import { assemble, readConfig } from '@cinnabar/server';
+import { assemble, readConfig, VERSION_LINE } from '@cinnabar/server';
 
 const USAGE = `Usage: redis-check-aof [--fix | --truncate-to-timestamp SECONDS] <file.manifest | file.aof>
 
@@ -15,6 +15,10 @@ async function confirmFix(): Promise<boolean> {
 
 async function main(args: string[]): Promise<boolean> {
   const path = args.at(-1) ?? '-';
+  if (path === '--version' || path === '-v') {
+    console.log(VERSION_LINE.replace('Redis server', 'redis-check-aof'));
+    return true;
+  }
   const match = /^(?:(--fix)|--truncate-to-timestamp (\d+))?$/.exec(args.slice(0, -1).join(' '));
   if (match === null || path.startsWith('-')) {
     console.log(USAGE);

@@ -1,11 +1,15 @@
 import { checkRdb } from '@cinnabar/persistence';
-import { assemble, readConfig } from '@cinnabar/server';
+import { assemble, readConfig, VERSION_LINE } from '@cinnabar/server';
 
 const USAGE = `Usage: redis-check-rdb <file.rdb>
 
 Loads a snapshot as the server would, and says where and how it is damaged.`;
 
 async function main([path, ...rest]: string[]): Promise<boolean> {
+  if (path === '--version' || path === '-v') {
+    console.log(VERSION_LINE.replace('Redis server', 'redis-check-rdb'));
+    return true;
+  }
   if (path !== undefined && !path.startsWith('-') && rest.length === 0)
     return checkRdb(assemble(readConfig({})), path, console.log);
   console.log(USAGE);
