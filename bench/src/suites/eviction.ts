@@ -3,6 +3,7 @@ import type { BenchServer } from '../contender.ts';
 import { digits, measure, throughput } from '../workload.ts';
 
 const MEBIBYTE = 2 ** 20;
+const VALUE = 'v'.repeat(16);
 
 const limitedTo = (mebibytes: number, policy: string) => [
   '--maxmemory',
@@ -34,6 +35,18 @@ async function readThrough({ client }: BenchServer, nextRank: () => number, read
   return 100 * (1 - misses / reads);
 }
 
+function setUnderLimit(name: string, earlierValue: string) {
+  const load = { range: 100_000_000, pipeline: 64 };
+  return throughput({
+    name,
+    target: 1.5,
+    args: limitedTo(64, 'allkeys-lru'),
+    command: `SET key:__rand_int__ ${VALUE}`,
+    ...load,
+    fill: (server) => server.load({ command: `SET key:__rand_int__ ${earlierValue}`, ...load }, 2_000_000),
+  });
+}
+
 function hitRate(policy: string) {
   return measure({
     name: `hit rate on Zipf, ${policy}`,
@@ -53,15 +66,8 @@ function hitRate(policy: string) {
 const DRIFT_LIMIT_MEBIBYTES = 256;
 
 export default [
-  throughput({
-    name: 'SET under allkeys-lru',
-    target: 1.5,
-    args: limitedTo(64, 'allkeys-lru'),
-    command: `SET key:__rand_int__ ${'v'.repeat(16)}`,
-    range: 100_000_000,
-    pipeline: 64,
-    fill: (server) => server.load({ command: 'SET key:__rand_int__ filling', range: 1e8, pipeline: 64 }, 2_000_000),
-  }),
+  setUnderLimit('SET under allkeys-lru', VALUE),
+  setUnderLimit('SET under allkeys-lru, replacing shorter values', 'shorter'),
   hitRate('allkeys-lru'),
   hitRate('allkeys-lfu'),
   measure({
