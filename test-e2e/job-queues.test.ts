@@ -1,49 +1,66 @@
 /** Libraries that do their work in Lua. */
 import { FlowProducer, Queue, QueueEvents, Worker } from 'bullmq';
-import { Redis } from 'ioredis';
+import { Cluster, Redis } from 'ioredis';
 import { RateLimiterRedis } from 'rate-limiter-flexible';
 import Redlock from 'redlock';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { launchCluster } from './support/cluster.ts';
 import { eventually, launchForFile } from './support/index.ts';
 
 const { port } = await launchForFile();
 const connection = { host: '127.0.0.1', port };
 
 function closing(resource) {
-  onTestFinished(() => (resource instanceof Redis ? resource.disconnect() : resource.close()));
+  onTestFinished(() => ('close' in resource ? resource.close() : resource.disconnect()));
   return resource;
 }
 
-test('BullMQ runs jobs by priority, and delayed ones last', async () => {
-  const queue = closing(new Queue('order', { connection }));
-  await queue.add('delayed', {}, { delay: 50, priority: 9 });
-  for (const priority of [3, 1, 2]) await queue.add(`priority ${priority}`, {}, { priority });
-  const names = [];
-  closing(new Worker('order', async ({ name }) => void names.push(name), { connection }));
-  await eventually(() => expect(names).toEqual(['priority 1', 'priority 2', 'priority 3', 'delayed']));
-});
+async function clusterOptions() {
+  const [{ server }] = await launchCluster(3, 0, ['--cluster-node-timeout', 15_000]);
+  // The hash tag keeps the keys of a queue, and of a flow, in one slot.
+  return { connection: closing(new Cluster([{ host: server.host, port: server.port }])), prefix: '{jobs}' };
+}
 
-test('BullMQ retries a job, and reports its result', async () => {
-  const queue = closing(new Queue('retry', { connection }));
-  const events = closing(new QueueEvents('retry', { connection, lastEventId: '0' }));
-  const work = async ({ attemptsMade, data }) => (attemptsMade < 2 ? Promise.reject(new Error('not yet')) : data.text);
-  closing(new Worker('retry', work, { connection }));
-  const job = await queue.add(
-    'flaky',
-    { text: 'déjà/vu' },
-    { attempts: 3, backoff: { type: 'exponential', delay: 5 } },
-  );
-  expect(await job.waitUntilFinished(events)).toBe('déjà/vu');
-  expect((await queue.getJob(job.id)).attemptsMade).toBe(3);
-});
+describe.each([
+  ['a server', () => ({ connection })],
+  ['a cluster', clusterOptions],
+])('on %s', (_, connect) => {
+  test('BullMQ runs jobs by priority, and delayed ones last', async () => {
+    const options = await connect();
+    const queue = closing(new Queue('order', options));
+    await queue.add('delayed', {}, { delay: 50, priority: 9 });
+    for (const priority of [3, 1, 2]) await queue.add(`priority ${priority}`, {}, { priority });
+    const names = [];
+    closing(new Worker('order', async ({ name }) => void names.push(name), options));
+    await eventually(() => expect(names).toEqual(['priority 1', 'priority 2', 'priority 3', 'delayed']));
+  });
 
-test('BullMQ runs a parent after its children', async () => {
-  const children = [1, 2, 3].map((value) => ({ name: 'part', queueName: 'flow', data: { value } }));
-  const { job } = await closing(new FlowProducer({ connection })).add({ name: 'sum', queueName: 'flow', children });
-  const work = async (each) => each.data.value ?? Object.values(await each.getChildrenValues()).reduce((a, b) => a + b);
-  closing(new Worker('flow', work, { connection }));
-  const queue = closing(new Queue('flow', { connection }));
-  await eventually(async () => expect((await queue.getJob(job.id)).returnvalue).toBe(6));
+  test('BullMQ retries a job, and reports its result', async () => {
+    const options = await connect();
+    const queue = closing(new Queue('retry', options));
+    const events = closing(new QueueEvents('retry', { ...options, lastEventId: '0' }));
+    const work = async ({ attemptsMade, data }) =>
+      attemptsMade < 2 ? Promise.reject(new Error('not yet')) : data.text;
+    closing(new Worker('retry', work, options));
+    const job = await queue.add(
+      'flaky',
+      { text: 'déjà/vu' },
+      { attempts: 3, backoff: { type: 'exponential', delay: 5 } },
+    );
+    expect(await job.waitUntilFinished(events)).toBe('déjà/vu');
+    expect((await queue.getJob(job.id)).attemptsMade).toBe(3);
+  });
+
+  test('BullMQ runs a parent after its children', async () => {
+    const options = await connect();
+    const children = [1, 2, 3].map((value) => ({ name: 'part', queueName: 'flow', data: { value } }));
+    const { job } = await closing(new FlowProducer(options)).add({ name: 'sum', queueName: 'flow', children });
+    const work = async (each) =>
+      each.data.value ?? Object.values(await each.getChildrenValues()).reduce((a, b) => a + b);
+    closing(new Worker('flow', work, options));
+    const queue = closing(new Queue('flow', options));
+    await eventually(async () => expect((await queue.getJob(job.id)).returnvalue).toBe(6));
+  });
 });
 
 test('Redlock lets one holder in at a time', async () => {
