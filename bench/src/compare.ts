@@ -68,6 +68,7 @@ export async function compare(
       }
     }
   } finally {
+    workload.release?.();
     await Promise.all(contenders.map((contender) => contender.stopAll()));
   }
   return summarise(workload, entries);

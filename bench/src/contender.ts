@@ -7,11 +7,15 @@ import { type Load, type LoadReport, redisBenchmark } from './redis-benchmark.ts
 type StartOptions = Pick<LaunchOptions, 'args' | 'files' | 'path'> & {
   /** `load` keeps a supporting server, such as a measured master's replica, off the measured core. */
   core?: keyof Cores;
+  /** It outlives the workload; see `keep`. */
+  isKept?: boolean;
 };
 
 /** One of the implementations being compared. */
 export class Contender {
   private readonly processes: ServerProcess[] = [];
+  private readonly keptProcesses: ServerProcess[] = [];
+  private readonly kept = new Map<unknown, Promise<unknown>>();
 
   constructor(
     readonly name: string,
@@ -21,15 +25,32 @@ export class Contender {
   ) {}
 
   /** Starts a server, with persistence off unless `args` turn it on. It is stopped when its measure ends. */
-  async start({ args = [], files, path = this.path, core = 'server' }: StartOptions = {}): Promise<BenchServer> {
+  async start({
+    args = [],
+    files,
+    path = this.path,
+    core = 'server',
+    isKept,
+  }: StartOptions = {}): Promise<BenchServer> {
     const process = await ServerProcess.launch({
       path,
       args: ['--save', '', ...args],
       files,
       wrapper: ['taskset', '--cpu-list', String(this.cores[core])],
     });
-    this.processes.push(process);
+    (isKept ? this.keptProcesses : this.processes).push(process);
     return new BenchServer(process, await process.connect());
+  }
+
+  /** What `make` gave the first time, for workloads that share a server. */
+  keep<T>(make: (contender: Contender) => Promise<T>): Promise<T> {
+    if (!this.kept.has(make)) this.kept.set(make, make(this));
+    return this.kept.get(make) as Promise<T>;
+  }
+
+  async stopKept(): Promise<void> {
+    this.kept.clear();
+    await Promise.all(this.keptProcesses.splice(0).map((process) => process.dispose()));
   }
 
   /** The program that lies beside its server, by Redis's name for it. */
@@ -77,6 +98,11 @@ export class BenchServer {
     const before = this.totalCpuNs();
     await work();
     return this.totalCpuNs() - before;
+  }
+
+  /** Whether its main thread is at work, rather than waiting. */
+  isRunning(): boolean {
+    return /\) R /.test(readFileSync(`/proc/${this.process.pid}/stat`, 'utf8'));
   }
 
   /** Resident memory, after a rest in which the server can give back what it no longer needs. */

@@ -5,11 +5,14 @@ import { compare, type Result } from './compare.ts';
 import { Contender } from './contender.ts';
 import { claimCores } from './cores.ts';
 import { record } from './record.ts';
-import { formatResult } from './report.ts';
+import { formatLine, formatRanking, formatResult } from './report.ts';
 import type { Workload } from './workload.ts';
 
 type Extra = { name: string; path: string };
 type Options = { rounds?: number; quick?: boolean; also?: Extra[]; json?: boolean; list?: boolean; record?: boolean };
+
+/** Its workloads are many, so they are reported together, in order of ratio. */
+const COMMANDS_SUITE = 'commands/';
 
 function parseRounds(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Expected a positive integer.');
@@ -49,13 +52,23 @@ async function main(filters: string[], options: Options): Promise<void> {
   if (!options.json) console.log('Medians. "ns" is server CPU for each operation; ratios are to the better peer.');
   const allNames = selectWorkloads([]).map(({ name }) => name);
   const results: Result[] = [];
+  const stopKept = () => Promise.all(contenders.map((contender) => contender.stopKept()));
   for (const workload of workloads) {
+    const isCommand = workload.name.startsWith(COMMANDS_SUITE);
+    if (!isCommand) await stopKept();
     const rivals = workload.rivals?.map((name) => new Contender(name, 'peer', name, cores));
     const result = await compare(workload, rivals ? [contenders[0]!, ...rivals] : contenders, options);
     results.push(result);
+    if (isCommand) {
+      console.error(formatLine(result));
+      continue;
+    }
     if (options.record && !result.rows[0]!.error) record(result, options.quick === true, allNames);
     if (!options.json) console.log(`\n${formatResult(result)}`);
   }
+  await stopKept();
+  const commands = results.filter(({ name }) => name.startsWith(COMMANDS_SUITE));
+  if (commands.length > 0 && !options.json) console.log(`\n${formatRanking(commands)}`);
   if (options.json) console.log(JSON.stringify(results, null, 2));
   // A missed target is a finding, but a workload that we cannot run is a fault.
   if (results.some(({ rows }) => rows[0]!.error)) process.exitCode = 1;

@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { drawChart } from './chart.ts';
 import type { Result } from './compare.ts';
-import { figure, formatTarget } from './report.ts';
+import { betterPeer, figure, formatTarget } from './report.ts';
 
 const PAGE = 'docs/performance.md';
 const CHART = 'docs/performance.svg';
@@ -29,10 +29,9 @@ const CHARTED = [
 ];
 
 function cellsOf(result: Result, isQuick: boolean): string[] {
-  const { name, unit, better, met, rows } = result;
-  const [ours, ...others] = rows;
-  const peers = others.filter((row) => row.value !== undefined && row.ratio === undefined);
-  const best = peers.sort((a, b) => (better === 'lower' ? 1 : -1) * (a.value! - b.value!))[0];
+  const { name, unit, met, rows } = result;
+  const [ours] = rows;
+  const best = betterPeer(result);
   return [
     name + (isQuick ? QUICK_MARK : ''),
     `${figure(ours!.value!)} ${unit}`,

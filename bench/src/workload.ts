@@ -20,6 +20,8 @@ export type Workload = {
   rivals?: readonly string[];
   /** Readies one contender, and returns the function that measures one round on it. */
   prepare(contender: Contender, quick: boolean): Promise<() => Promise<Sample>>;
+  /** Lets go of what its contenders shared, once all are measured. */
+  release?(): void;
 };
 
 type Common = {
