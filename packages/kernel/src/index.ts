@@ -27,7 +27,7 @@ export { type Feature, Kernel } from './kernel.ts';
 export { kernelFeature } from './kernel-feature.ts';
 export type { ShutdownOptions } from './lifecycle.ts';
 export type { Log } from './log.ts';
-export { bind, enableModuleCommand, LONGEST_BULK, port, tcpBacklog } from './parameters.ts';
+export { bind, enableModuleCommand, LONGEST_BULK, maxclients, port, tcpBacklog } from './parameters.ts';
 export { pubSubFeature } from './pubsub/index.ts';
 export { PubSub } from './pubsub/pub-sub.ts';
 export type { Topic } from './pubsub/subscriptions.ts';

@@ -94,7 +94,7 @@ export class Keyspace {
 
   /** What `maxmemory` limits. */
   get usedBytes(): number {
-    return this.arena.usedBytes + STARTUP_BYTES;
+    return this.arena.usedBytes + this.kernel.clients.heldBytes + STARTUP_BYTES;
   }
 
   /** Empties a database at once, or gives it other keys. The memory of its own is freed in the background. */

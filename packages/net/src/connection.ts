@@ -14,6 +14,8 @@ export interface Receiver {
   /** The peer will send no more, though it may still read. */
   inputEnded(): void;
   closed(): void;
+  /** Some of what was queued has left, so `queuedBytes` is lower. */
+  dequeued?(): void;
 }
 
 export interface Endpoints {
@@ -111,6 +113,7 @@ export class Connection {
     this.stream.write(bytes, (error) => {
       this.queuedBytes -= bytes.length;
       if (lent !== undefined && !error) this.pool.give(lent);
+      this.receiver?.dequeued?.();
     });
   }
 }

@@ -9,7 +9,7 @@ import { Connection, type Endpoints } from './connection.ts';
 
 interface WithHandle {
   /** On Windows `fd` is -1, which is NO_DESCRIPTOR. */
-  _handle: { readonly fd: number } | null;
+  _handle: { readonly fd: number; readonly writeQueueSize: number } | null;
 }
 
 /** `accepted` must come from a server with `pauseOnConnect`. */
@@ -35,4 +35,9 @@ export function wrapSocket(socket: Socket, endpoints: Endpoints, pool: BlockPool
     pool,
     'encrypted' in socket ? undefined : (socket as unknown as WithHandle)._handle!.fd,
   );
+}
+
+/** What is left of the write in progress. Streams report only a write's end, which for a long reply may be minutes off. */
+export function bytesInFlight({ stream }: Connection): number {
+  return (stream as unknown as Partial<WithHandle>)._handle?.writeQueueSize ?? 0;
 }

@@ -76,12 +76,43 @@ test('OBJECT shows idle time or frequency, and NO-TOUCH leaves them alone', asyn
   expect(await client.send('OBJECT FREQ f')).toBe(':4');
 });
 
+const UNFINISHED_REQUEST = `*2\r\n$4\r\nECHO\r\n$2000000\r\n${'x'.repeat(1_000_000)}`;
+
 test('maxmemory-clients closes the client with the largest buffers, unless it is exempt', async () => {
   const { connect, clock } = await startInProcess({ settings: { 'maxmemory-clients': '3mb' } });
   const [exempt, large, small] = [connect(), connect(), connect()];
   await exempt.send('CLIENT NO-EVICT ON');
-  for (const client of [exempt, large]) client.stream.push(`*2\r\n$4\r\nECHO\r\n$2000000\r\n${'x'.repeat(1_000_000)}`);
+  for (const client of [exempt, large]) client.stream.push(UNFINISHED_REQUEST);
   await small.send('PING');
   await clock.advance(100);
   expect([exempt, large, small].map(({ stream }) => stream.destroyed)).toEqual([false, true, false]);
+});
+
+test.each([
+  ['an unfinished request', UNFINISHED_REQUEST],
+  ['a transaction', `MULTI\r\n${`ECHO ${'x'.repeat(50_000)}\r\n`.repeat(40)}`],
+  ['what waits behind a blocked command', `BLPOP list 0\r\n${'PING\r\n'.repeat(200_000)}`],
+])('%s counts as used memory until its client goes', async (_name, input) => {
+  const { connect, keyspace } = await startInProcess();
+  const [client, idleBytes] = [connect(), keyspace.usedBytes];
+  client.stream.push(input);
+  await client.replies();
+  expect(keyspace.usedBytes - idleBytes).toBeGreaterThan(1_000_000);
+  client.stream.destroy();
+  await client.replies();
+  expect(keyspace.usedBytes).toBe(idleBytes);
+});
+
+test.each([
+  ['keys', '0', ':0'],
+  ['the client and no key', '1mb', ':1'],
+])('a client that holds more than maxmemory evicts %s under maxmemory-clients %s', async (_name, limit, keysLeft) => {
+  const settings = { maxmemory: '1500kb', 'maxmemory-policy': 'allkeys-lru', 'maxmemory-clients': limit };
+  const { connect } = await startInProcess({ settings });
+  const [client, greedy] = [connect(), connect()];
+  await client.send('SET k v');
+  greedy.stream.push(UNFINISHED_REQUEST);
+  await greedy.replies();
+  expect(await client.send('DBSIZE')).toBe(keysLeft);
+  expect(greedy.stream.destroyed).toBe(limit !== '0');
 });

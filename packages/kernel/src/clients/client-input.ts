@@ -86,6 +86,10 @@ export class ClientInput implements Receiver {
     });
   }
 
+  dequeued(): void {
+    this.client.recountHeld();
+  }
+
   /** Points `into` at the waiting input, if that is as short as what is gathered. */
   gathered(into: Slice): Slice | undefined {
     const isShort = this.waitingBytes <= MOST_GATHERED_BYTES && this.client.source.neededBytes === 0;
@@ -103,6 +107,7 @@ export class ClientInput implements Receiver {
     if (this.isReadingPaused) this.client.connection?.stream.resume();
     this.isDue = this.isReadingPaused = false;
     if (this.end > 0) this.runWaiting();
+    this.client.recountHeld();
     if (this.hasEnded) this.closeIfDrained();
   }
 
@@ -125,6 +130,7 @@ export class ClientInput implements Receiver {
       if (used < length) this.keep(view, used, length);
     }
     if (mayHaveMore && client.source.neededBytes > this.waitingBytes) this.readLongWord();
+    client.recountHeld();
     // Node would read on, up to 32 times, before it let anyone else in.
     if (mayHaveMore && client.commandCount !== commandCount) this.yieldTurn();
   }

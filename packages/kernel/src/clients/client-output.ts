@@ -1,3 +1,4 @@
+import { bytesInFlight } from '@cinnabar/net';
 import { RespWriter } from '@cinnabar/resp';
 import type { Kernel } from '../kernel.ts';
 import { LARGEST_BUFFER } from '../parameters.ts';
@@ -22,6 +23,8 @@ export class ClientOutput {
   /** Pushes that wait for the client's own command to end. */
   private held: RespWriter | undefined;
   private overSoftLimitSinceMs: number | undefined;
+  /** Changes whenever the client takes some of its queued output. Undefined while there is none. */
+  private downloadMark: number | undefined;
 
   constructor(client: Client) {
     this.client = client;
@@ -82,6 +85,16 @@ export class ClientOutput {
     this.flushLater();
   }
 
+  /** Whether the client has taken any queued output since the last call. One that is downloading is not idle. */
+  hasProgressed(): boolean {
+    const { connection } = this.client;
+    const before = this.downloadMark;
+    this.downloadMark = connection?.queuedBytes
+      ? this.totalBytes - connection.queuedBytes - bytesInFlight(connection)
+      : undefined;
+    return this.downloadMark !== before;
+  }
+
   /** Drops the client if its unsent output, with `moreBytes`, breaks the limits of its kind. */
   enforceLimits(moreBytes: number): void {
     // Nothing is kept for it, and it may be replaying a write whose reply was too long for whoever made it.
@@ -128,7 +141,9 @@ export class ClientOutput {
     if (this.withholdings > 0) return;
     this.count(length);
     connection.send(writer.detach(), length);
-    if (connection.queuedBytes > 0) this.enforceLimits(0);
+    if (connection.queuedBytes === 0) return;
+    this.enforceLimits(0);
+    this.client.recountHeld();
   }
 
   /** Sends a long string straight from where it is stored, unless the reply so far may depend on effects. */

@@ -48,6 +48,8 @@ export class Client {
   libraryVersion = '';
   lastActiveMs: number;
   commandCount = 0;
+  /** Its share of `clients.heldBytes`. */
+  heldBytes = 0;
   /** Where in the effect stream its last write is. */
   lastEffectPosition = 0;
   /** Hears of its errors, when nobody reads its replies. A rejected command is one that never ran. */
@@ -71,8 +73,30 @@ export class Client {
 
   /** The memory that its input, output and queued commands hold. */
   get bufferBytes(): number {
-    const outputBytes = this.output.writer.block.capacity + (this.connection?.queuedBytes ?? 0);
-    return this.input.capacity + outputBytes + (this.transaction?.bytes ?? 0);
+    return this.output.writer.block.capacity + this.waitingBytes;
+  }
+
+  /** Leaves out the block that replies are written to, which is lent for a turn only. */
+  private get waitingBytes(): number {
+    return this.input.capacity + (this.connection?.queuedBytes ?? 0) + (this.transaction?.bytes ?? 0);
+  }
+
+  /** Call when the client has run what it can, or its queue of output has changed. It may close any client. */
+  recountHeld(): void {
+    const bytes = this.waitingBytes;
+    if (bytes === this.heldBytes && (bytes === 0 || this.isCounted)) return;
+    const { clients } = this.kernel;
+    const growth = (this.isCounted ? bytes : 0) - this.heldBytes;
+    this.heldBytes += growth;
+    clients.heldBytes += growth;
+    if (growth > 0) clients.heldBytesGrew.emit();
+  }
+
+  /** Evicting keys on account of replication would only add to its buffers. */
+  private get isCounted(): boolean {
+    return (
+      this.state !== ClientState.Closed && this.kind !== 'replica' && !this.isReplaying && this.connection !== undefined
+    );
   }
 
   get isOpen(): boolean {
@@ -112,6 +136,7 @@ export class Client {
     this.leave(ClientState.Closed);
     this.output.discard();
     this.connection?.destroy();
+    this.recountHeld();
     this.kernel.clients.remove(this);
   }
 

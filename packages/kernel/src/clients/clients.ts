@@ -30,6 +30,10 @@ export class Clients {
   /** A line of CLIENT LIST is being made: each feature fills in its fields and adds its letters to `flags`. */
   readonly described = new Hook<Client, Fields>();
 
+  /** The memory held by ordinary clients' waiting input, queued commands and unread output. */
+  heldBytes = 0;
+  readonly heldBytesGrew = new Hook();
+
   longestBulk = 0;
   inputLimit = 0;
   outputLimits: OutputLimits = clientOutputBufferLimit.default;
@@ -106,6 +110,7 @@ export class Clients {
     const timeoutMs = config.get(timeout) * 1000;
     for (const client of this.connected.values()) {
       if (client.output.unsentBytes > 0) client.output.enforceLimits(0);
+      if (client.output.hasProgressed()) client.lastActiveMs = nowMs;
       const isIdle = client.state === ClientState.Ready || client.state === ClientState.Closing;
       if (
         timeoutMs > 0 &&

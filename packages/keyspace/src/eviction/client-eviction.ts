@@ -24,18 +24,29 @@ const maxmemoryClients = parameter.custom<{ amount: number; isPercent: boolean }
 class ClientEviction {
   readonly exempt = new Set<Client>();
   evictedCount = 0;
+  private limitBytes = Number.POSITIVE_INFINITY;
 
-  check({ config, clients }: Kernel): void {
-    const { amount, isPercent } = config.get(maxmemoryClients);
-    const limit = isPercent ? (config.get(maxmemory) * amount) / 100 : amount;
-    if (limit === 0) return;
-    const counted = [...clients.connected.values()].filter(({ kind }) => kind === 'normal' || kind === 'pubsub');
-    let excess = counted.reduce((sum, client) => sum + client.bufferBytes, 0) - Math.max(limit, LEAST_LIMIT_BYTES);
-    if (excess <= 0) return;
-    for (const client of counted.sort((a, b) => b.bufferBytes - a.bufferBytes)) {
-      if (excess <= 0 || client.bufferBytes === 0) return;
-      if (this.exempt.has(client)) continue;
-      excess -= client.bufferBytes;
+  constructor(kernel: Kernel) {
+    const { config, clients } = kernel;
+    const check = (): void => this.check(kernel);
+    // At once, or keys would be evicted to make room for a client that is about to go.
+    const setWatching = clients.heldBytesGrew.switchable(check);
+    kernel.everyTick.add(check);
+    config.watchAll([maxmemoryClients, maxmemory], () => {
+      const { amount, isPercent } = config.get(maxmemoryClients);
+      const limit = isPercent ? (config.get(maxmemory) * amount) / 100 : amount;
+      this.limitBytes = limit === 0 ? Number.POSITIVE_INFINITY : Math.max(limit, LEAST_LIMIT_BYTES);
+      setWatching(limit > 0);
+    });
+  }
+
+  private check({ clients }: Kernel): void {
+    if (clients.heldBytes <= this.limitBytes) return;
+    const holders = [...clients.connected.values()].filter(
+      (client) => client.heldBytes > 0 && !this.exempt.has(client),
+    );
+    for (const client of holders.sort((a, b) => b.heldBytes - a.heldBytes)) {
+      if (clients.heldBytes <= this.limitBytes) return;
       this.evictedCount++;
       client.drop('it was evicted, since all clients together passed maxmemory-clients');
     }
@@ -58,8 +69,7 @@ export const clientEvictionFeature: Feature = {
   commands: [noEvict],
   parameters: [maxmemoryClients],
   install(kernel) {
-    const eviction = kernel.provide(new ClientEviction());
-    kernel.everyTick.add(() => eviction.check(kernel));
+    const eviction = kernel.provide(new ClientEviction(kernel));
     kernel.clients.released.add((client) => eviction.exempt.delete(client));
     kernel.clients.described.add((client, fields) => {
       if (eviction.exempt.has(client)) fields.flags += 'e';

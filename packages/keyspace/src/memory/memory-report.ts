@@ -7,7 +7,7 @@ import { Keyspace, STARTUP_BYTES } from '../keyspace.ts';
 export interface MemoryFigures {
   readonly used: number;
   readonly peak: number;
-  /** The fixed start-up amount and the tables of keys. */
+  /** The fixed start-up amount, ordinary clients' buffers and the tables of keys. */
   readonly overhead: number;
   readonly normalClients: number;
   readonly replicaClients: number;
@@ -44,16 +44,15 @@ export class MemoryReport {
 
   figures(): MemoryFigures {
     const { arena, databases, usedBytes } = this.keyspace;
-    const clients = [...this.kernel.clients.connected.values()];
-    const bufferBytes = (isReplica: boolean): number =>
-      clients.reduce((sum, client) => sum + ((client.kind === 'replica') === isReplica ? client.bufferBytes : 0), 0);
+    const { connected, heldBytes } = this.kernel.clients;
+    const replicas = [...connected.values()].filter(({ kind }) => kind === 'replica');
     this.notePeak();
     return {
       used: usedBytes,
       peak: this.peakBytes,
-      overhead: databases.reduce((sum, { keys }) => sum + keys.table.overheadBytes(), STARTUP_BYTES),
-      normalClients: bufferBytes(false),
-      replicaClients: bufferBytes(true),
+      overhead: databases.reduce((sum, { keys }) => sum + keys.table.overheadBytes(), STARTUP_BYTES + heldBytes),
+      normalClients: heldBytes,
+      replicaClients: replicas.reduce((sum, replica) => sum + replica.bufferBytes, 0),
       allocated: arena.usedBytes,
       active: arena.spanBytes,
       resident: arena.residentBytes,
@@ -89,7 +88,7 @@ export class MemoryReport {
       rss_overhead_bytes: rss - resident,
       mem_fragmentation_ratio: ratio(rss, used),
       mem_fragmentation_bytes: rss - used,
-      // Buffers are no part of used_memory, so none has to be left out of it.
+      // The buffers of replicas and of the AOF are no part of used_memory, so nothing has to be left out of it.
       mem_not_counted_for_evict: 0,
       mem_clients_slaves: replicaClients,
       mem_clients_normal: normalClients,

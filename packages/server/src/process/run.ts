@@ -9,6 +9,7 @@ import { logfile, loglevel } from '../logging/parameters.ts';
 import { openLog } from '../logging/pino-log.ts';
 import { collectReleasedMemory } from './collector.ts';
 import { isDaemon, reportToParent, startDaemon } from './daemon.ts';
+import { fitClientsToOpenFiles } from './open-files.ts';
 import { tuneV8 } from './optimiser.ts';
 import { daemonize } from './parameters.ts';
 import { keepPidFile } from './pid-file.ts';
@@ -54,6 +55,7 @@ async function serve(config: Config, log: Log, features: readonly Feature[]): Pr
   const kernel = assemble(config, { features: [{ install: takeOverProcess }, ...features], log });
   const { lifecycle } = kernel;
   if (features.includes(keyspaceFeature)) collectReleasedMemory(kernel.get(Keyspace));
+  await fitClientsToOpenFiles(kernel);
   await lifecycle.start();
   // Late, since a changed flag makes V8 reject the cached code of the built-in modules that load after it.
   tuneV8();
