@@ -62,6 +62,35 @@ test('clients lose nothing through a reshard, a manual failover, a kill and an e
   await eventually(async () => (await nodeRedis.get(KEYS.at(-1))) === `${rounds}`);
 });
 
+test('a half-finished move survives the failover of both its ends', async () => {
+  const [source, target, sourceReplica, targetReplica] = await launchCluster(2, 2);
+  const { host, port } = target.server;
+  await source.client.call('MSET', '{b}moved', 1, '{b}left', 2);
+  await target.client.call('CLUSTER', 'SETSLOT', 3300, 'IMPORTING', source.id);
+  await source.client.call('CLUSTER', 'SETSLOT', 3300, 'MIGRATING', target.id);
+  await source.client.call('MIGRATE', host, port, '{b}moved', 0, 10_000);
+  // One replica hears of the move as it begins, and the other when it comes back.
+  await targetReplica.server.restart();
+  targetReplica.client = await targetReplica.server.connect();
+  await untilFollowing(targetReplica, target);
+  for (const [master, replica] of [
+    [source, sourceReplica],
+    [target, targetReplica],
+  ]) {
+    await eventually(() => replica.client.call('CLUSTER', 'FAILOVER'));
+    await untilFollowing(master, replica);
+  }
+  await untilUp([sourceReplica, targetReplica]);
+  await eventually(async () =>
+    expect(await sourceReplica.client.wire('INCR', '{b}moved')).toBe(
+      `-ASK 3300 ${host}:${targetReplica.server.port}\r\n`,
+    ),
+  );
+  expect(await sourceReplica.client.call('GET', '{b}left')).toBe('2');
+  await targetReplica.client.call('ASKING');
+  expect(await targetReplica.client.call('INCR', '{b}moved')).toBe(2);
+});
+
 test('a master that was frozen and replaced acknowledges no write when it wakes', async () => {
   const [master, other, , replica] = await launchCluster(3, 1);
   await master.client.call('SET', '{b}', 'before');

@@ -71,8 +71,9 @@ export class Cluster {
         machine.publish(isToShard ? 'publishshard' : 'publish', channel.asBuffer(), payload.asBuffer()),
       );
     });
-    // Replies go out after this too, so nobody learns of a change before the disk has it.
+    // Replies go out after this too, so no client learns of a change before the disk and the other nodes.
     kernel.turn.ending.add(() => {
+      if (this.hasStarted && this.machine.gossip.isAnnouncementDue) this.run(({ gossip }) => gossip.tick());
       this.save(Urgency.Written);
       this.bus.flush();
     });

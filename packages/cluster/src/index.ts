@@ -10,6 +10,7 @@ import { slotCommands } from './commands/slots.ts';
 import { Departures } from './departures.ts';
 import { clusterEnabled, clusterParameters } from './parameters.ts';
 import { Router } from './router.ts';
+import { SlotRelay } from './slot-relay.ts';
 import { installWitnesses } from './witnesses.ts';
 
 export { Cluster };
@@ -42,6 +43,7 @@ export function clusterFeatureFrom(nodesText: string | undefined): Feature {
       kernel.info.add('Memory', () => ({ mem_cluster_links: cluster?.bus.bufferBytes ?? 0 }));
       if (cluster === undefined) return;
       kernel.provide(new Departures(kernel, cluster, kernel.provide(new Router(kernel, cluster))));
+      kernel.provide(new SlotRelay(kernel, cluster.view));
       installWitnesses(kernel, cluster);
     },
   };

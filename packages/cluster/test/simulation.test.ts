@@ -86,6 +86,21 @@ test('a replica that slept through the loss of its link knows that its data is t
   expect(winnersWithin(2 * TIMEOUT_MS)).toEqual([]);
 });
 
+test("a slot that arrives as its source is replaced is not taken back by the source's successor", () => {
+  const { deployment, nodes, winnersWithin } = deploy(3, 3);
+  const heal = deployment.network.partition(['n1']);
+  nodes[1].handle(({ view, ownership }) => {
+    view.importing.set(0, view.owners[0]);
+    ownership.handOver(0, view.myself);
+  });
+  nodes[3].view.currentEpoch += 5;
+  nodes[3].handle(({ manualFailover }) => manualFailover.start('orderly'));
+  expect(winnersWithin(200)).toEqual(['n3']);
+  heal();
+  deployment.settle(5 * TIMEOUT_MS);
+  expect([deployment.ownerOf(0).name, deployment.ownerOf(1).name]).toEqual(['n1', 'n3']);
+});
+
 test('a minority stops serving, and elects nobody', () => {
   const { deployment, nodes, winnersWithin } = deploy(3, 3);
   deployment.network.partition(['n0', 'n4']);

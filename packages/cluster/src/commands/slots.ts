@@ -3,6 +3,7 @@ import { type Call, type CommandDeclaration, keywords, ReplyError, wrongArgument
 import type { Cluster } from '../cluster.ts';
 import type { ClusterNode } from '../protocol/node.ts';
 import { type SlotRange, slotsIn } from '../protocol/slot-ranges.ts';
+import { SlotRelay } from '../slot-relay.ts';
 import { CHANGES, change, command, nodeAt, slotAt, slotRangeAt } from './shared.ts';
 
 const STATES = keywords('migrating', 'importing', 'stable', 'node');
@@ -59,54 +60,65 @@ function masterAt(call: Call, cluster: Cluster, complaint?: string): ClusterNode
   return node;
 }
 
+type State = 'migrating' | 'importing' | 'stable' | 'node';
+
+function stateOf({ args }: Call): State {
+  const state = args.lookUp(3, STATES);
+  if (state !== undefined && args.count === (state === 'stable' ? 4 : 5)) return state;
+  throw new ReplyError('ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP');
+}
+
+function setSlotOfMaster(call: Call, cluster: Cluster, slot: number, state: State): void {
+  const { myself, owners, migrating, importing } = cluster.view;
+  const isMine = owners[slot] === myself;
+  if (state === 'stable') {
+    return change(call, cluster, () => {
+      migrating.delete(slot);
+      importing.delete(slot);
+    });
+  }
+  if (state === 'node') {
+    const owner = masterAt(call, cluster);
+    const hasKeys = cluster.data.countKeys(slot) > 0;
+    if (isMine && owner !== myself && hasKeys) {
+      throw new ReplyError(
+        `ERR Can't assign hashslot ${slot} to a different node while I still hold keys for this hash slot.`,
+      );
+    }
+    return change(call, cluster, ({ ownership }) => {
+      // Some keys may have left already, and clients must still be sent after them.
+      if (!hasKeys) migrating.delete(slot);
+      ownership.handOver(slot, owner);
+    });
+  }
+  if (state === 'migrating' && !isMine) throw new ReplyError(`ERR I'm not the owner of hash slot ${slot}`);
+  if (state === 'importing' && isMine) throw new ReplyError(`ERR I'm already the owner of hash slot ${slot}`);
+  const peer = masterAt(call, cluster, "I don't know about node");
+  change(call, cluster, ({ view }) => view[state].set(slot, peer));
+}
+
 const setSlot = command({
   name: 'cluster|setslot',
   summary: "Begins, ends or abandons a slot's move between two masters.",
   syntax: 'slot:integer (IMPORTING importing | MIGRATING migrating | NODE node | STABLE)',
   arity: -4,
-  flags: CHANGES,
+  // It waits as a write does, or a master that is being replaced could take a newer epoch than its successor's.
+  flags: [...CHANGES, 'may_replicate'],
   run(call, cluster) {
-    const { args } = call;
-    const { myself, owners, migrating, importing } = cluster.view;
-    if (myself.isReplica) throw new ReplyError('ERR Please use SETSLOT only with masters.');
-    const slot = slotAt(args, 2);
-    const isMine = owners[slot] === myself;
-    const state = args.lookUp(3, STATES);
-    if (state === undefined || args.count !== (state === 'stable' ? 4 : 5)) {
-      throw new ReplyError('ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP');
+    const { args, client, kernel, reply } = call;
+    const { myself, migrating } = cluster.view;
+    if (myself.isReplica && !client.isReplaying) throw new ReplyError('ERR Please use SETSLOT only with masters.');
+    const [slot, state] = [slotAt(args, 2), stateOf(call)];
+    const peerIds = state === 'stable' ? [] : [args.excerpt(4)];
+    if (client.isReplaying) {
+      cluster.machine.succession.hearMaster(slot, state, peerIds[0]);
+      return reply.ok();
     }
-    if (state === 'stable') {
-      return change(call, cluster, () => {
-        migrating.delete(slot);
-        importing.delete(slot);
-      });
-    }
-    if (state === 'node') {
-      const owner = masterAt(call, cluster);
-      const hasKeys = cluster.data.countKeys(slot) > 0;
-      if (isMine && owner !== myself && hasKeys) {
-        throw new ReplyError(
-          `ERR Can't assign hashslot ${slot} to a different node while I still hold keys for this hash slot.`,
-        );
-      }
-      return change(call, cluster, ({ ownership }) => {
-        // Some keys may have left already, and clients must still be sent after them.
-        if (!hasKeys) migrating.delete(slot);
-        ownership.handOver(slot, owner);
-      });
-    }
-    if (state === 'migrating' && !isMine) throw new ReplyError(`ERR I'm not the owner of hash slot ${slot}`);
-    if (state === 'importing' && isMine) throw new ReplyError(`ERR I'm already the owner of hash slot ${slot}`);
-    const peer = masterAt(call, cluster, "I don't know about node");
-    change(call, cluster, ({ view }) => view[state].set(slot, peer));
+    setSlotOfMaster(call, cluster, slot, state);
+    const isStillOpen = state === 'node' && migrating.has(slot);
+    if (!isStillOpen) kernel.get(SlotRelay).send(slot, state, ...peerIds);
   },
 });
-
-/** A Valkey master repeats SETSLOT to its replicas. It changes no data, and the bus tells who ends up with the slot. */
-const setSlotUnlessRepeated: CommandDeclaration = {
-  ...setSlot,
-  run: (call) => (call.client.isReplaying ? call.reply.ok() : setSlot.run!(call)),
-};
 
 export const slotCommands = [
   assignment('add', false),
@@ -114,5 +126,5 @@ export const slotCommands = [
   assignment('del', false),
   assignment('del', true),
   flushSlots,
-  setSlotUnlessRepeated,
+  setSlot,
 ];

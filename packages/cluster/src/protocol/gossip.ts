@@ -55,6 +55,10 @@ export class Gossip {
     this.machine.wakeAt(this.announceAtMs);
   }
 
+  get isAnnouncementDue(): boolean {
+    return this.announceAtMs <= this.machine.nowMs;
+  }
+
   /** Sends news of this node, of those that it cannot reach and of `subjects`, with no answer wanted. */
   tell(audience: readonly ClusterNode[], subjects: readonly ClusterNode[] = []): void {
     this.machine.links.sendTo(audience, this.heartbeat('pong', subjects));

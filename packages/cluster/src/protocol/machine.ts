@@ -16,6 +16,7 @@ import type { ClusterNode, Link } from './node.ts';
 import { Ownership } from './ownership.ts';
 import { ReplicaMigration } from './replica-migration.ts';
 import { Role } from './role.ts';
+import { Succession } from './succession.ts';
 import { Urgency, type View } from './view.ts';
 import { Voter } from './voter.ts';
 
@@ -48,6 +49,7 @@ export class Machine {
   readonly failures = new FailureDetector(this);
   readonly ownership = new Ownership(this);
   readonly role = new Role(this);
+  readonly succession = new Succession(this);
   readonly election = new Election(this);
   readonly voter = new Voter(this);
   readonly manualFailover = new ManualFailover(this);

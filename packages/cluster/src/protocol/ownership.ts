@@ -81,12 +81,17 @@ export class Ownership {
 
   /** SETSLOT NODE, which ends a migration. */
   handOver(slot: number, owner: ClusterNode): void {
-    const { view, gossip, role, settings } = this.machine;
+    const { view, gossip, role, succession, settings } = this.machine;
     const { myself } = view;
     const wasMine = view.owners[slot] === myself;
     view.assign(slot, owner);
     if (owner === myself) {
-      if (view.importing.delete(slot)) this.bumpEpoch();
+      const source = view.importing.get(slot);
+      if (source !== undefined) {
+        view.importing.delete(slot);
+        succession.noteArrival(slot, source);
+        this.bumpEpoch();
+      }
       gossip.announce();
     } else if (wasMine && myself.slotCount === 0 && settings.allowsReplicaMigration) role.becomeReplicaOf(owner);
   }
@@ -124,9 +129,10 @@ export class Ownership {
   }
 
   private claim(claimant: ClusterNode, configEpoch: number, slots: SlotRanges): void {
-    const { view, role, settings } = this.machine;
+    const { view, role, succession, settings } = this.machine;
     const { myself, myMaster } = view;
     const isOfMyShard = claimant.master === myMaster || claimant.shardId === myself.shardId;
+    if (claimant.master !== undefined && slots.length > 0) succession.redirect(claimant.master, claimant);
     view.makeMaster(claimant);
     if (configEpoch < claimant.configEpoch && claimant.isVoter) return;
     if (configEpoch !== claimant.configEpoch) view.touch();
@@ -138,14 +144,20 @@ export class Ownership {
 
     for (const slot of slotsIn(subtractSlots(held, slots))) view.disowned.add(slot);
     const lost: number[] = [];
+    let mustOutbid = false;
     for (const [first, last] of subtractSlots(slots, held)) {
       for (let slot = first; slot <= last; slot++) {
         // A tool is moving an importing slot, and will say when it is done.
         if ((view.claimantOf(slot)?.configEpoch ?? -1) >= configEpoch || view.importing.has(slot)) continue;
+        if (view.owners[slot] === myself && succession.isOvertaken(slot, claimant)) {
+          mustOutbid = true;
+          continue;
+        }
         if (view.owners[slot] === myMaster) lost.push(slot);
         view.assign(slot, claimant);
       }
     }
+    if (mustOutbid) this.bumpEpoch();
     if (lost.length === 0) return;
     const isSuccessor = isOfMyShard || lost.length === countSlots(slots);
     if (myMaster.slotCount === 0 && (isSuccessor || settings.allowsReplicaMigration))

@@ -37,6 +37,7 @@ export class Role {
     this.machine.log(`Reconfiguring myself as a replica of ${master}`);
     view.migrating.clear();
     view.importing.clear();
+    this.machine.succession.forget();
     view.makeReplica(myself, master);
     view.touch(Urgency.Synced);
     this.detachedUntilMs = 0;
@@ -56,10 +57,11 @@ export class Role {
 
   /** Replaces its master. It must have the config epoch for that already. */
   takeOver(): void {
-    const { view, gossip, manualFailover } = this.machine;
+    const { view, gossip, manualFailover, succession } = this.machine;
     const { myself, myMaster } = view;
     this.becomeMaster();
     view.releaseSlotsOf(myMaster, myself);
+    succession.inherit();
     manualFailover.end();
     gossip.tell(view.nodes);
   }

@@ -100,6 +100,7 @@ function introduce({ args, client, kernel }: Call, at: number): void {
       break;
     case 'version':
       // Valkey's replicas say which snapshots they read. Ours are in the format that all of them do.
+      introduction.takesSetSlot = true;
       break;
     default:
       throw new ReplyError(`ERR Unrecognized REPLCONF option: ${args.excerpt(at)}`);

@@ -10,6 +10,8 @@ export class Introduction {
   isSnapshotOnly = false;
   /** It wants the functions and no keys. */
   omitsKeys = false;
+  /** In a cluster it executes CLUSTER SETSLOT, as ours and Valkey's do. */
+  takesSetSlot = false;
   /** It used SYNC, and will send no acknowledgements. */
   isOld = false;
 }

@@ -1,0 +1,40 @@
+import { ANY_DATABASE, Audience, type Client, type Kernel } from '@cinnabar/kernel';
+import { Replication } from '@cinnabar/replication';
+import type { View } from './protocol/view.ts';
+
+/** Repeats a master's SETSLOTs to its replicas, as Valkey does. In the stream, each comes before the keys that it moves. */
+export class SlotRelay {
+  private readonly kernel: Kernel;
+  private readonly view: View;
+  private readonly briefed = new WeakSet<Client>();
+  /** All replicas share one stream, and a Redis replica would log each SETSLOT as a critical error. */
+  private isUnderstood = true;
+
+  constructor(kernel: Kernel, view: View) {
+    const { replicas } = kernel.get(Replication);
+    this.kernel = kernel;
+    this.view = view;
+    replicas.changed.add(() => {
+      const all = [...replicas.all.values()].filter(({ introduction }) => !introduction.isSnapshotOnly);
+      if (all.length > 0) this.isUnderstood = all.every(({ introduction }) => introduction.takesSetSlot);
+      for (const { client, isOnline } of all) if (isOnline && !this.briefed.has(client)) this.brief(client);
+    });
+  }
+
+  send(slot: number, ...state: string[]): void {
+    if (this.isUnderstood)
+      this.kernel.effects.add(ANY_DATABASE, ['CLUSTER', 'SETSLOT', slot, ...state], Audience.Replicas);
+  }
+
+  /** Neither a snapshot nor a replica's own files hold the open slots. */
+  private brief(replica: Client): void {
+    const { dispatcher, effects } = this.kernel;
+    this.briefed.add(replica);
+    dispatcher.afterCommand(() => {
+      for (const state of ['migrating', 'importing'] as const) {
+        for (const [slot, { id }] of this.view[state]) this.send(slot, state, id);
+      }
+      effects.endUnit();
+    });
+  }
+}
