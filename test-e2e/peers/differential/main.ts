@@ -1,14 +1,10 @@
 import { randomInt } from 'node:crypto';
 import { InvalidArgumentError, program } from 'commander';
+import { parseCount } from '../../support/options.ts';
 import { ServerProcess } from '../../support/standalone.ts';
 import { GROUP_NAMES } from './catalogue.ts';
 import { SERVER_ARGS } from './pair.ts';
 import { runDifferential } from './run.ts';
-
-function parseCount(text: string): number {
-  if (!/^\d+$/.test(text)) throw new InvalidArgumentError('Expected a whole number.');
-  return Number(text);
-}
 
 function parseGroups(text: string): string[] {
   const groups = text.split(',');
