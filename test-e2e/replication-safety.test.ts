@@ -54,6 +54,38 @@ test('a replica refuses a master that restarts from an older snapshot, but not f
   expect(await refusalOf(replica)).toBe('behind');
 });
 
+test.each([
+  { files: 'a snapshot', args: [], saves: [['SAVE']] },
+  { files: 'an AOF', args: ['--appendonly', 'yes'], saves: [] },
+])('a replica refuses a master that restarted empty, and then again from $files', async ({ args, saves }) => {
+  const { master, replica } = await linkedPair();
+  replica.server.signal('SIGSTOP');
+  await master.server.kill();
+  await master.server.start(args);
+  await (await master.server.connect()).pipeline([['SET', 'new', 'v'], ...saves]);
+  await master.server.kill();
+  await master.server.start(args);
+  replica.server.signal('SIGCONT');
+  expect(await refusalOf(replica)).toBe('restarted-empty');
+});
+
+test('a replica refuses a master that went back to a snapshot from before it had replicas, and restarted again', async () => {
+  const master = await launchNode();
+  await master.client.pipeline([['SET', 'old', 'v'], ['SAVE']]);
+  const replica = await launchNode({ master });
+  await expectInSync(master, replica);
+  await master.client.pipeline([
+    ['SET', 'unsaved', 'v'],
+    ['WAIT', 1, 0],
+  ]);
+  replica.server.signal('SIGSTOP');
+  await master.restart();
+  await master.client.call('SAVE');
+  await master.restart();
+  replica.server.signal('SIGCONT');
+  expect(await refusalOf(replica)).toBe('behind');
+});
+
 test('a replica accepts a flush that it missed', async () => {
   const { master, replica } = await linkedPair();
   await master.client.pipeline([['CLIENT', 'KILL', 'TYPE', 'replica'], ['FLUSHALL'], ['DEBUG', 'CHANGE-REPL-ID']]);

@@ -1,10 +1,11 @@
-import { chmodSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { issueCertificate } from './support/certificates.ts';
 import { eventually, freePort, launch, temporaryFolder } from './support/index.ts';
 import { launchWatched } from './support/sentinels.ts';
 
+const TWO = ['cinnabar', 'cinnabar'] as const;
 const THREE = ['cinnabar', 'cinnabar', 'cinnabar'] as const;
 
 test('ioredis follows the failover of a master that restarts empty, and no write is lost', async () => {
@@ -16,6 +17,47 @@ test('ioredis follows the failover of a master that restarts empty, and no write
   await expectToFollow(master, await successor());
   await eventually(() => redis.set('after', 2));
   expect(await redis.mget('before', 'after')).toEqual(['1', '2']);
+});
+
+test('a master that restarts holds writes: it takes them if it kept its data, and none if it lost its whole dir', async () => {
+  const { master, replicas, sentinels, redis, successor } = await launchWatched({
+    servers: TWO,
+    sentinels: ['cinnabar'],
+  });
+  const writeAfterRestart = async (args) => {
+    replicas[0].signal('SIGSTOP');
+    await master.kill();
+    await master.start(args);
+    const reply = (await master.connect()).wire('SET', 'k', 'new');
+    // The write has arrived, and is waiting.
+    const observer = await master.connect();
+    await eventually(async () => expect(await observer.call('CLIENT', 'LIST')).toContain('cmd=set'));
+    replicas[0].signal('SIGCONT');
+    return reply.catch(() => '-closed');
+  };
+  await (await sentinels[0].connect()).call('SENTINEL', 'SET', 'm', 'down-after-milliseconds', 30_000);
+  await eventually(() =>
+    expect(readFileSync(master.file(`watchers-${master.port}.conf`), 'utf8')).toMatch(/^replica/m),
+  );
+  await redis.pipeline().set('k', 'old').save().exec();
+  expect(await writeAfterRestart([])).toBe('+OK\r\n');
+  await (await master.connect()).pipeline([
+    ['SET', 'k', 'kept'],
+    ['WAIT', 1, 0],
+  ]);
+  expect(await writeAfterRestart(['--dir', temporaryFolder()])).toMatch(/^-/);
+  expect(await successor()).toBe(replicas[0].port);
+  expect(await (await replicas[0].connect()).call('GET', 'k')).toBe('kept');
+});
+
+test('a master that restarts after it was replaced acknowledges nothing', async () => {
+  const { master, successor } = await launchWatched({ servers: TWO, sentinels: ['cinnabar'] });
+  await eventually(() => existsSync(master.file(`watchers-${master.port}.conf`)));
+  await master.kill();
+  await successor();
+  await master.start();
+  const reply = master.connect().then((client) => client.wire('SET', 'k', 'lost'));
+  expect(await reply.catch(() => '-closed')).toMatch(/^-/);
 });
 
 test('it fails over through TLS, as a user with only the rights that the manual lists', async () => {

@@ -27,6 +27,7 @@ test.each(['restart-empty', 'partition'])(
 
 test.each([
   'sentinel --fault pause --min-replicas-to-ack 0',
+  'sentinel --fault restart-empty --min-replicas-to-ack 0',
   'sentinel --fault restart-empty --min-replicas-to-ack 1',
   'cluster --fault kill',
   'cluster --fault pause',

@@ -22,6 +22,8 @@ export class History implements Position {
   previousId = NO_ID;
   /** The last offset that belongs to `previousId`, or -2, which Redis shows as -1. */
   previousEnd = -2;
+  /** Where the data stood at this server's last restarts, the latest last. They are kept in its files. */
+  departures: readonly Position[] = [];
   /** Without one nothing is being counted, and the position means nothing. */
   backlog: Backlog | undefined;
   /** Bytes have been added. They are good until the listener returns. */
@@ -40,7 +42,7 @@ export class History implements Position {
     this.offset = offset;
     this.backlog = new Backlog();
     this.backlog.resize(this.backlogBytes);
-    this.forgetPast(id);
+    this.rename(id);
   }
 
   /** Goes on under another id. */
@@ -52,11 +54,9 @@ export class History implements Position {
   }
 
   /** Makes sure that nobody takes the data for that of any earlier position. */
-  forgetPast(id = randomId()): void {
-    this.id = id;
-    this.previousId = NO_ID;
-    this.previousEnd = -2;
-    this.forked.emit();
+  forgetPast(): void {
+    this.departures = [];
+    this.rename(randomId());
   }
 
   stopCounting(): void {
@@ -77,5 +77,12 @@ export class History implements Position {
     return isOnHistory && missedBytes >= 0 && missedBytes <= (this.backlog?.length ?? -1)
       ? this.backlog!.last(missedBytes)
       : undefined;
+  }
+
+  private rename(id: string): void {
+    this.id = id;
+    this.previousId = NO_ID;
+    this.previousEnd = -2;
+    this.forked.emit();
   }
 }

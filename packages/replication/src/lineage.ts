@@ -10,13 +10,17 @@ export interface Lineage {
   readonly previous: Position;
   /** It loaded no data when its process started, and has taken none from another server. */
   readonly startedEmpty: boolean;
+  /** The run in which it last started empty, however often it has restarted since. Empty if that is not known. */
+  readonly originRunId: string;
+  /** See `History.departures`. One from before the master had any history has the origin for its id. */
+  readonly departures: readonly Position[];
 }
 
 /** What a replica knows of the data that it holds. */
 export interface Holding {
   /** Up to its last write: pings that followed are nothing to lose. */
   readonly position: Position;
-  /** The run of the master that it came from. */
+  /** The run of the master that it came from: that master's origin, if it told one. */
   readonly masterRunId: string;
 }
 
@@ -24,6 +28,14 @@ export type Refusal = 'restarted-empty' | 'behind';
 
 export function parseInfo(text: string): Record<string, string | undefined> {
   return Object.fromEntries(text.split('\r\n').map((line) => line.split(/:(.*)/)));
+}
+
+export function formatPositions(positions: readonly Position[]): string {
+  return positions.map(({ id, offset }) => `${id}@${offset}`).join(',');
+}
+
+export function parsePositions(text = ''): Position[] {
+  return Array.from(text.matchAll(/(\w{40})@(\d+)/g), ([, id, offset]) => ({ id: id!, offset: Number(offset) }));
 }
 
 /** Reads INFO's fields, ours or those of Redis and Valkey. */
@@ -37,6 +49,8 @@ export function lineageOf(info: Record<string, string | undefined>): Lineage {
     current: { id: info.master_replid ?? '', offset: Number(info.master_repl_offset) },
     previous: { id: info.master_replid2 ?? '', offset: Number(info.second_repl_offset) - 1 },
     startedEmpty: info.started_empty === undefined ? isEmpty || loadedNothing : info.started_empty === '1',
+    originRunId: info.origin_run_id ?? '',
+    departures: parsePositions(info.departures),
   };
 }
 
@@ -47,9 +61,11 @@ export function lineageOf(info: Record<string, string | undefined>): Lineage {
 export function judge(master: Lineage, { position, masterRunId }: Holding, earlier?: Refusal): Refusal | undefined {
   // A replica in a chain has judged its own master, and is waiting or has been told to accept.
   if (!master.isMaster) return undefined;
-  const shared = [master.current, master.previous].find(({ id }) => id === position.id);
+  const known = [master.current, master.previous, ...master.departures.toReversed()];
+  const shared = known.find(({ id }) => id === position.id) ?? known.find(({ id }) => id === masterRunId);
   if (shared !== undefined) return shared.offset < position.offset ? 'behind' : undefined;
-  return master.startedEmpty && master.runId !== masterRunId ? 'restarted-empty' : earlier;
+  const emptyRunId = master.originRunId || (master.startedEmpty ? master.runId : masterRunId);
+  return emptyRunId === masterRunId ? earlier : 'restarted-empty';
 }
 
 export function explain(refusal: Refusal): string {

@@ -9,9 +9,10 @@ import type { Kernel } from '@cinnabar/kernel';
 import { Aof, type Provenance } from '@cinnabar/persistence';
 import { FileExtensions } from '@cinnabar/rdb';
 import type { History, Position } from './history.ts';
-import type { Holding } from './lineage.ts';
+import { formatPositions, type Holding, parsePositions } from './lineage.ts';
 
 const ANNOTATION = 'REPL';
+const MOST_DEPARTURES = 16;
 
 type Fields = Record<string, string | number>;
 
@@ -22,10 +23,13 @@ export interface Recorded {
   readonly database: number | undefined;
   /** If the server was a replica. */
   readonly holding: Holding | undefined;
+  readonly originRunId: string;
+  /** With the one that a master makes by starting from these files. */
+  readonly departures: readonly Position[];
 }
 
 /** What this server's role adds to the position. Call it before reading the history, which it brings up to date. */
-export type DescribeRole = () => { readonly database: number; readonly holding: Holding | undefined };
+export type DescribeRole = () => Pick<Recorded, 'holding' | 'originRunId'> & { readonly database: number };
 
 export class PositionRecord {
   private readonly kernel: Kernel;
@@ -69,9 +73,14 @@ export class PositionRecord {
 
   private fields(): Fields {
     const { history } = this;
-    const { database, holding } = this.describeRole();
-    if (history.backlog === undefined) return {};
+    const { database, holding, originRunId } = this.describeRole();
+    const ancestry = {
+      ...(originRunId !== '' && { 'repl-origin': originRunId }),
+      ...(history.departures.length > 0 && { 'repl-departures': formatPositions(history.departures) }),
+    };
+    if (history.backlog === undefined) return { ...ancestry, 'repl-uncounted-from': history.offset };
     return {
+      ...ancestry,
       'repl-stream-db': database,
       'repl-id': history.id,
       'repl-offset': history.offset,
@@ -84,7 +93,7 @@ export class PositionRecord {
   }
 }
 
-export function readPosition({ fields: baseFields, annotations, commandBytes = 0 }: Provenance): Recorded | undefined {
+export function readPosition({ fields: baseFields, annotations, commandBytes = 0 }: Provenance): Recorded {
   const note = annotations?.get(ANNOTATION);
   const fields =
     note === undefined
@@ -92,11 +101,23 @@ export function readPosition({ fields: baseFields, annotations, commandBytes = 0
       : new Map(Array.from(note.value.matchAll(/(\S+) (\S+)/g), ([, name, value]) => [name!, value!]));
   const id = fields.get('repl-id');
   const offset = Number(fields.get('repl-offset'));
-  if (id?.length !== 40 || !Number.isSafeInteger(offset)) return undefined;
+  const originRunId = /^\w{40}$/.exec(fields.get('repl-origin') ?? '')?.[0] ?? '';
+  const ancestry = (last: Position | undefined) => {
+    const earlier = parsePositions(fields.get('repl-departures')).filter(({ id }) => id !== last?.id);
+    return { originRunId, departures: [...earlier, ...(last ? [last] : [])].slice(-MOST_DEPARTURES) };
+  };
+  if (id?.length !== 40 || !Number.isSafeInteger(offset)) {
+    // A snapshot from before the history began lacks every write in it. An AOF would have noted the beginning.
+    const last = { id: originRunId, offset: Number(fields.get('repl-uncounted-from')) };
+    const isKnown = originRunId !== '' && Number.isSafeInteger(last.offset);
+    return { position: undefined, database: undefined, holding: undefined, ...ancestry(isKnown ? last : undefined) };
+  }
   const laterBytes = commandBytes - (note?.commandBytes ?? 0);
   const masterRunId = fields.get('repl-master-run-id');
+  const position = laterBytes > 0 && fields.has('repl-role') ? undefined : { id, offset: offset + laterBytes };
   return {
-    position: laterBytes > 0 && fields.has('repl-role') ? undefined : { id, offset: offset + laterBytes },
+    position,
+    ...ancestry(position),
     database:
       laterBytes === 0 && (note === undefined || fields.has('repl-role'))
         ? Math.max(0, Number(fields.get('repl-stream-db') ?? 0))

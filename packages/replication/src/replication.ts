@@ -33,6 +33,8 @@ export class Replication {
   readonly changed = new Hook();
   /** It loaded no data when it started, and has taken none from another server. */
   startedEmpty = false;
+  /** See `Lineage`. Undefined until the files have been read. */
+  private origin: string | undefined;
   /** The latest Sentinel failover that has parked it since it started; see epochs.ts. */
   failoverEpoch = 0;
   private readonly kernel: Kernel;
@@ -48,7 +50,7 @@ export class Replication {
     // First, so that a note reaches the AOF before its bytes reach a replica.
     this.record = new PositionRecord(kernel, history, () => {
       this.link?.stream?.catchUp();
-      return { database: progress.database, holding: this.link?.holding };
+      return { database: progress.database, holding: this.link?.holding, originRunId: this.originRunId };
     });
     this.replicas = new Replicas(kernel, history);
     this.source = new Source(kernel, history, this.replicas);
@@ -71,6 +73,12 @@ export class Replication {
     return this.link?.address ?? this.masterAtStart;
   }
 
+  /** The run in which it last started empty, or '' if its data has come from elsewhere since. */
+  get originRunId(): string {
+    // An AOF's first base is written between the load and `resume`.
+    return this.origin ?? this.readFiles().originRunId;
+  }
+
   /** For use before the server starts: it takes up this master by itself, and so may refuse its data. */
   followAtStart(master: Address | undefined): void {
     this.masterAtStart = master;
@@ -85,7 +93,11 @@ export class Replication {
     if (kernel.role === 'master') this.stopBeingMaster();
     this.link = new MasterLink(kernel, this.history, this.progress, master, options);
     this.link.changed.add(() => {
-      if (this.link?.isUp) this.startedEmpty = false;
+      if (this.link?.isUp) {
+        this.startedEmpty = false;
+        this.origin = '';
+        this.history.departures = [];
+      }
       this.changed.emit();
     });
     kernel.log.notice(`Connecting to MASTER ${master.host}:${master.port}`);
@@ -139,10 +151,10 @@ export class Replication {
   /** Takes up the history where the files left it. */
   private resume(): void {
     const { kernel, history, masterAtStart } = this;
-    const { provenance } = kernel.get(Loading);
-    const recorded: Partial<Recorded> = (provenance && readPosition(provenance)) ?? {};
-    const { position, database, holding } = recorded;
-    this.startedEmpty = position === undefined && kernel.get(Keyspace).databases.every(({ size }) => size === 0);
+    const { position, database, holding, originRunId, departures } = this.readFiles();
+    this.origin = originRunId;
+    this.startedEmpty = originRunId === kernel.runId;
+    history.departures = departures;
     if (masterAtStart !== undefined) {
       this.progress.database = database ?? 0;
       if (position !== undefined && database !== undefined) history.restartAt(position);
@@ -153,5 +165,13 @@ export class Replication {
       this.source.open();
       history.continueAs(historyIdOf(epochOfHistory(history.id)));
     }
+    this.standing.start();
+  }
+
+  private readFiles(): Recorded {
+    const { kernel } = this;
+    const recorded = readPosition(kernel.get(Loading).provenance ?? { fields: new Map() });
+    const isEmpty = recorded.position === undefined && kernel.get(Keyspace).databases.every(({ size }) => size === 0);
+    return isEmpty ? { ...recorded, originRunId: kernel.runId, departures: [] } : recorded;
   }
 }

@@ -31,13 +31,11 @@ function formatMs(ms: number): string {
 }
 
 /** What this setup promises in the face of this fault. */
-function promiseOf({ kind, server, fault, minReplicasToAck }: Setup): string {
+function promiseOf({ server, fault, minReplicasToAck }: Setup): string {
   if (!server.startsWith('Cinnabar'))
     return `${server} replicates asynchronously, so any of these faults may lose writes.`;
   if (minReplicasToAck > 0)
     return `With min-replicas-to-ack ${minReplicasToAck}, no fault of one node loses an acknowledged write.`;
-  if (fault === 'restart-empty' && kind === 'sentinel')
-    return 'The data is kept, but not what the empty master takes before a replica refuses it. Use --min-replicas-to-ack 1.';
   if (fault !== 'partition') return 'While a replica keeps up, this fault loses no acknowledged write.';
   return 'A master that is cut off goes on acknowledging. To lose nothing, use --replicas 2 --min-replicas-to-ack 1.';
 }

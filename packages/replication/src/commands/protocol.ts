@@ -2,6 +2,7 @@
 import { type Call, commandGroup, type Flag, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import type { Position } from '../history.ts';
 import { lineageFields } from '../info.ts';
+import { formatPositions } from '../lineage.ts';
 import { Replica } from '../master/replica.ts';
 import { Replication } from '../replication.ts';
 
@@ -19,7 +20,7 @@ function attach({ kernel, client }: Call, position: Position | undefined): void 
   if (kernel.role === 'replica' && !link?.isUp) throw NO_MASTER_LINK;
   if (client.connection === undefined) throw NO_CONNECTION;
   if (kernel.role === 'master') source.open();
-  standing.withdrawRefusal(replicas.attach(client, position).name);
+  standing.noteAcceptance(replicas.attach(client, position).name);
 }
 
 const sync = command({
@@ -61,7 +62,13 @@ function acknowledge({ args, client, kernel }: Call, at: number): void {
 }
 
 function describeLineage({ kernel, reply }: Call): void {
-  const fields = { run_id: kernel.runId, ...lineageFields(kernel, kernel.get(Replication)) };
+  const replication = kernel.get(Replication);
+  const fields = {
+    run_id: kernel.runId,
+    origin_run_id: replication.originRunId,
+    departures: formatPositions(replication.history.departures),
+    ...lineageFields(kernel, replication),
+  };
   reply.bulkText(
     Object.entries(fields)
       .map((field) => field.join(':'))

@@ -12,6 +12,7 @@ import type { History } from '../history.ts';
 import { explain, type Refusal } from '../lineage.ts';
 import type { Replicas } from './replicas.ts';
 import type { Source } from './source.ts';
+import { WatchersFile } from './watchers-file.ts';
 import { replicaWitness, Sentinels, type Testimony, type Witness } from './witnesses.ts';
 
 /** A stall this long may have been taken for death: by sentinels or cluster peers, or else by a person. */
@@ -23,6 +24,11 @@ const ASK_AGAIN_MS = 50;
 /** How long it goes on asking when nobody answers, and when the answer is that a failover may be under way. */
 const SILENCE_LIMIT_MS = 2000;
 const UNDECIDED_LIMIT_MS = 30_000;
+/** How long after a start it waits for a replica that it had. Ours dial every 250 ms, and Redis's every second. */
+const RETURN_LIMIT_MS = 5000;
+/** How long a replica that has left is still one to wait for. */
+const REPLICA_MEMORY_MS = 60_000;
+const MOST_RUN_IDS = 8;
 /** A replica repeats its refusal at least once a second. */
 const REFUSAL_MEMORY_MS = 5000;
 
@@ -32,8 +38,9 @@ const STOOD_DOWN = new ReplyError(
 
 /**
  * Whether a master may still acknowledge writes. After a stall it may have been replaced, so it asks before it goes on.
- * If it has been, or if a replica refuses its data while sentinels or a cluster can fail over, it stands down: it takes
- * no writes until REPLICAOF says what it is.
+ * After a restart under Sentinel it does the same, and waits for its replicas, any of which may refuse its data. If it has
+ * been replaced, or is refused while sentinels or a cluster can fail over, it stands down: it takes no writes until
+ * REPLICAOF says what it is.
  */
 export class Standing {
   /** Why it has stood down, if it has. */
@@ -48,6 +55,11 @@ export class Standing {
   private readonly history: History;
   private readonly replicas: Replicas;
   private readonly sentinels: Sentinels;
+  private readonly file: WatchersFile;
+  /** When each replica was last attached, by name. It is kept up only while sentinels watch. */
+  private readonly replicaSeenMs = new Map<string, number>();
+  /** The replicas of its last run that have yet to take or refuse its data. */
+  private readonly absent = new Set<string>();
   private isBeating = false;
   /** While it is asking: the clients whose writes ran before it noticed. */
   private unsure: Set<Client> | undefined;
@@ -58,6 +70,7 @@ export class Standing {
     this.history = history;
     this.replicas = replicas;
     this.sentinels = new Sentinels(kernel);
+    this.file = new WatchersFile(kernel);
     kernel.gates.install(GatePlace.Standing, { before: (call) => this.admit(call) });
     kernel.stalled.add((gapMs) => this.onStall(gapMs));
     kernel.everyTick.add(() => this.tend());
@@ -74,6 +87,23 @@ export class Standing {
     return this.clusterWitnesses !== undefined || this.sentinels.isWatching;
   }
 
+  /** The data is loaded, and no write has been taken yet. */
+  start(): void {
+    const { kernel, sentinels, file } = this;
+    const watchers = file.open();
+    if (watchers === undefined) return;
+    if (kernel.role !== 'master' || kernel.mode === 'cluster') return file.keep(undefined);
+    sentinels.runIds = [...watchers.runIds, kernel.runId].slice(-MOST_RUN_IDS);
+    for (const sentinel of watchers.sentinels) sentinels.add(sentinel);
+    for (const name of watchers.replicas) {
+      this.absent.add(name);
+      this.replicaSeenMs.set(name, kernel.nowMs);
+    }
+    this.recordWatchers();
+    kernel.log.notice('Sentinels watched this master. Writes wait until they and its replicas have been heard.');
+    this.beginDoubt(new Set());
+  }
+
   noteRefusal(replicaName: string, refusal: Refusal): void {
     if (!this.refusals.has(replicaName))
       this.kernel.log.warning(`Replica ${replicaName} refuses to sync: ${explain(refusal)}.`);
@@ -81,15 +111,19 @@ export class Standing {
     this.tend();
   }
 
-  /** The replica has been told to accept the loss. */
-  withdrawRefusal(replicaName: string): void {
+  /** The replica takes this master's data: if it had refused, it has been told to accept the loss. */
+  noteAcceptance(replicaName: string): void {
+    this.absent.delete(replicaName);
     if (this.refusals.delete(replicaName) && this.refusals.size === 0) this.reset();
   }
 
   /** Someone has said what this server is, which settles every doubt. */
   reset(): void {
     const isMaster = this.kernel.role === 'master';
-    if (!isMaster) this.sentinels.forget();
+    if (!isMaster) {
+      this.sentinels.forget();
+      this.replicaSeenMs.clear();
+    }
     this.refusals.clear();
     this.stoodDown = undefined;
     this.endDoubt(isMaster);
@@ -108,9 +142,20 @@ export class Standing {
     const { kernel, refusals } = this;
     if (kernel.role !== 'master' || this.stoodDown !== undefined) return;
     if (this.unsure === undefined) this.sentinels.expire();
+    this.recordWatchers();
     this.beat();
     for (const [name, { heardMs }] of refusals) if (kernel.nowMs - heardMs > REFUSAL_MEMORY_MS) refusals.delete(name);
     if (refusals.size > 0 && this.isSupervised) this.standDown('a replica has data that this master has lost');
+  }
+
+  private recordWatchers(): void {
+    const { sentinels, replicaSeenMs, file } = this;
+    const { nowMs } = this.kernel;
+    if (!sentinels.isWatching) return file.keep(undefined);
+    for (const { name, introduction } of this.replicas.all.values())
+      if (introduction.port !== 0) replicaSeenMs.set(name, nowMs);
+    for (const [name, seenMs] of replicaSeenMs) if (nowMs - seenMs > REPLICA_MEMORY_MS) replicaSeenMs.delete(name);
+    file.keep({ runIds: sentinels.runIds, sentinels: sentinels.all, replicas: [...replicaSeenMs.keys()] });
   }
 
   private beat(): void {
@@ -136,13 +181,17 @@ export class Standing {
         client.output.withhold();
       }
     }
+    this.beginDoubt(unsure);
+  }
+
+  private beginDoubt(unsure: Set<Client>): void {
     this.unsure = unsure;
-    kernel.gates.set(GatePlace.Standing, true);
+    this.kernel.gates.set(GatePlace.Standing, true);
     void this.inquire(unsure);
   }
 
   private async inquire(unsure: Set<Client>): Promise<void> {
-    const { kernel, history } = this;
+    const { kernel, history, absent } = this;
     const startedMs = kernel.nowMs;
     const supervisors = this.clusterWitnesses?.() ?? this.sentinels.witnesses();
     const replicas = [...this.replicas.all.values()]
@@ -152,11 +201,13 @@ export class Standing {
       // Supervisors know of a failover before any replica does, and can tell one from a replica being detached by hand.
       const [bySupervisors, byReplicas] = await Promise.all([hearAll(supervisors), hearAll(replicas)]);
       const testimony = bySupervisors ?? byReplicas;
-      const limitMs = testimony === 'undecided' ? UNDECIDED_LIMIT_MS : SILENCE_LIMIT_MS;
-      const givesUp = kernel.clock.now() - startedMs > limitMs || supervisors.length + replicas.length === 0;
+      const patienceMs = absent.size > 0 ? RETURN_LIMIT_MS : SILENCE_LIMIT_MS;
+      const limitMs = testimony === 'undecided' ? UNDECIDED_LIMIT_MS : patienceMs;
+      const givesUp =
+        kernel.clock.now() - startedMs > limitMs || supervisors.length + replicas.length + absent.size === 0;
       if (this.unsure !== unsure) return;
-      if (testimony === 'replaced') return kernel.guard(() => this.standDown('it was replaced while it was stalled'));
-      if (testimony === 'master' || givesUp) return kernel.guard(() => this.endDoubt(true));
+      if (testimony === 'replaced') return kernel.guard(() => this.standDown('it was replaced while it was away'));
+      if ((testimony === 'master' && absent.size === 0) || givesUp) return kernel.guard(() => this.endDoubt(true));
       await new Promise<void>((resolve) => kernel.after(ASK_AGAIN_MS, resolve));
     }
   }
@@ -178,6 +229,7 @@ export class Standing {
       else client.close();
     }
     this.unsure = undefined;
+    this.absent.clear();
     gates.set(GatePlace.Standing, this.stoodDown !== undefined);
     dispatcher.resumePostponed();
   }

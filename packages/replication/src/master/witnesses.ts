@@ -46,22 +46,22 @@ export function replicaWitness(kernel: Kernel, history: History, { client, ip, i
     });
 }
 
-interface Sentinel {
+export interface Sentinel {
   readonly address: Address;
   readonly masterName: string;
-  /** The master's address as the sentinel knows it, which is ours since it said so here. */
-  readonly masterAddress: string;
-  readonly heardMs: number;
 }
 
 /** The sentinels that watch this server, known from the hello messages that they publish through it. */
 export class Sentinels {
+  /** This server's runs, the latest last. An address would not tell it from another: a hello may name either. */
+  runIds: readonly string[];
   private readonly kernel: Kernel;
-  private readonly known = new Map<string, Sentinel>();
+  private readonly known = new Map<string, Sentinel & { readonly heardMs: number }>();
 
   constructor(kernel: Kernel) {
     const channel = Slice.fromText(HELLO_CHANNEL);
     this.kernel = kernel;
+    this.runIds = [kernel.runId];
     kernel.get(PubSub).published.add((name, message) => {
       if (kernel.role === 'master' && name.equals(channel) && message.length < 1024) this.hear(message.toString());
     });
@@ -73,10 +73,22 @@ export class Sentinels {
     return this.known.size > 0;
   }
 
+  get all(): Sentinel[] {
+    return [...this.known.values()];
+  }
+
   witnesses(): Witness[] {
-    return [...this.known.values()].map(
+    return this.all.map(
       (sentinel) => () => ask(this.kernel, sentinel.address, (peer) => this.question(peer, sentinel)),
     );
+  }
+
+  add(sentinel: Sentinel): void {
+    const { host, port } = sentinel.address;
+    const name = `${host}:${port}`;
+    if (!/^[\w.:%-]+$/.test(host) || !(Number.isInteger(port) && port > 0 && port < 65536)) return;
+    if (this.known.has(name) || this.known.size < MOST_SENTINELS)
+      this.known.set(name, { ...sentinel, heardMs: this.kernel.nowMs });
   }
 
   /** Forgets them all if none has spoken for a long time while this server was running. */
@@ -93,22 +105,15 @@ export class Sentinels {
   }
 
   private hear(hello: string): void {
-    const [host = '', port, , , masterName = '', masterHost, masterPort] = hello.split(',');
-    const address = { host, port: Number(port) };
-    if (masterPort === undefined || !(address.port > 0 && address.port < 65536)) return;
-    const name = `${host}:${port}`;
-    if (!this.known.has(name) && this.known.size === MOST_SENTINELS) return;
-    // A hello that names a new master may come before the order to follow it.
-    const [first] = this.known.values();
-    const masterAddress = first?.masterName === masterName ? first.masterAddress : `${masterHost}:${masterPort}`;
-    this.known.set(name, { address, masterName, masterAddress, heardMs: this.kernel.nowMs });
+    const [host = '', port, , , masterName = '', , masterPort] = hello.split(',');
+    if (masterPort !== undefined) this.add({ address: { host, port: Number(port) }, masterName });
   }
 
   /** No password is sent: anyone who may publish could name an address. */
-  private async question(peer: RespClient, { masterName, masterAddress }: Sentinel): Promise<Testimony> {
+  private async question(peer: RespClient, { masterName }: Sentinel): Promise<Testimony> {
     const words = ((await peer.call('SENTINEL', 'MASTER', masterName)) as unknown[]).map(String);
     const field = (name: string): string => words[words.findIndex((word, i) => i % 2 === 0 && word === name) + 1]!;
-    if (`${field('ip')}:${field('port')}` !== masterAddress) return 'replaced';
-    return /down|failover/.test(field('flags')) ? 'undecided' : 'master';
+    if (field('runid') === '' || /down|failover/.test(field('flags'))) return 'undecided';
+    return this.runIds.includes(field('runid')) ? 'master' : 'replaced';
   }
 }

@@ -14,10 +14,10 @@ import { MasterStream, type Progress } from './master-stream.ts';
 import { SocketReader } from './socket-reader.ts';
 import { Transfer } from './transfer.ts';
 
-/** The wait between attempts doubles from the first to the last, so a master that is back at once is found at once. */
+/** The wait between attempts grows from the first to the last, so a master that is back at once is found at once. */
 const FIRST_RETRY_MS = 10;
 const LAST_RETRY_MS = 250;
-/** Slow, because a master that restarts empty takes writes, which a failover then loses, until a replica refuses it. */
+/** Slow, because a master that restarts holds its writes, or with no files at all loses them, until its replicas are back. */
 const RETRY_GROWTH = 1.2;
 const QUIET_FAILURES_MS = 5000;
 
@@ -141,7 +141,7 @@ export class MasterLink {
     await this.synchronize(socket);
     this.closing.signal.throwIfAborted();
     socket.setTimeout(0, timeOut);
-    this.masterRunId = lineage?.runId ?? '';
+    this.masterRunId = lineage?.originRunId || (lineage?.runId ?? '');
     this.refusal = undefined;
     await this.runStream(socket);
   }

@@ -32,8 +32,12 @@ export function storm(simulation: Simulation, planted: Partial<Shape> = {}): voi
     deployment.wipe(host.name);
     simulation.runFor(random.between(0, 1500));
     host.start();
-    // Long enough for the replicas to see it: a second restart, from its new files, would hide the first.
-    simulation.runFor(250);
+    // A second restart, from its new files, may come before any replica has seen the first.
+    simulation.runFor(random.between(0, 250));
+    if (random.chance(0.5)) {
+      host.crash();
+      host.start();
+    }
   }
   injectFaults(network, { forMs: STORM_MS, meanGapMs: random.between(300, 1500), longestMs: 4000 });
   injectFaults(network, {

@@ -18,8 +18,10 @@ export interface Disk {
   previousId: string;
   previousEnd: number;
   writes: number[];
-  /** It has had data from its master, and so may refuse to lose it. */
-  isHolding: boolean;
+  /** Names the empty start that its data comes from, or is '' once it has had another server's. */
+  origin: string;
+  /** Set once it has had data from its master, and so may refuse to lose it. */
+  masterOrigin: string | undefined;
 }
 
 export interface Ledger {
@@ -33,13 +35,13 @@ export interface Ledger {
 type Connection = Link<PlainReply>;
 
 export function emptyDisk({ random }: Simulation, master: Address | undefined): Disk {
-  return { master, id: random.hex(40), previousId: '', previousEnd: 0, writes: [], isHolding: false };
+  const id = random.hex(40);
+  return { master, id, previousId: '', previousEnd: 0, writes: [], origin: id, masterOrigin: undefined };
 }
 
 export class ServerModel {
   isLinkUp = false;
   private readonly runId: string;
-  private readonly startedEmpty: boolean;
   private readonly clients = new Set<Connection>();
   private readonly subscribers = new Set<Connection>();
   /** With how many writes each has confirmed. */
@@ -56,7 +58,6 @@ export class ServerModel {
     private readonly ledger: Ledger,
   ) {
     this.runId = host.network.simulation.random.hex(40);
-    this.startedEmpty = disk.writes.length === 0;
     this.settledCount = disk.writes.length;
     this.failoverEpoch = parkedEpoch(disk.master) ?? 0;
     if (disk.master === undefined) this.fork(epochOfHistory(disk.id));
@@ -144,7 +145,8 @@ export class ServerModel {
     );
     this.upstream?.close();
     this.upstream = undefined;
-    this.isLinkUp = this.isRefusing = disk.isHolding = false;
+    this.isLinkUp = this.isRefusing = false;
+    disk.masterOrigin = undefined;
     this.failoverEpoch = Math.max(this.failoverEpoch, parkedEpoch(master) ?? 0);
     drop(this.replicas);
     disk.master = master;
@@ -167,11 +169,11 @@ export class ServerModel {
   }
 
   private offerSync(replica: Connection): void {
-    const { master, id, previousId, previousEnd, writes } = this.disk;
+    const { master, id, previousId, previousEnd, origin, writes } = this.disk;
     this.clients.delete(replica);
     if (master !== undefined) return replica.close();
     this.replicas.set(replica, 0);
-    replica.send([id, previousId, previousEnd, this.startedEmpty, [...writes]]);
+    replica.send([id, previousId, previousEnd, origin, [...writes]]);
   }
 
   private confirm(replica: Connection, count: number): void {
@@ -205,23 +207,17 @@ export class ServerModel {
     upstream.send(['PSYNC']);
   }
 
-  private takeSync([id, previousId, previousEnd, startedEmpty, writes]: [
-    string,
-    string,
-    number,
-    boolean,
-    number[],
-  ]): boolean {
+  private takeSync([id, previousId, previousEnd, origin, writes]: [string, string, number, string, number[]]): boolean {
     const { disk } = this;
     const sharedEnd = disk.id === id ? writes.length : disk.id === previousId ? previousEnd : undefined;
     const isPartial = sharedEnd !== undefined && disk.writes.length <= sharedEnd;
     this.isRefusing =
-      disk.isHolding &&
+      disk.masterOrigin !== undefined &&
       disk.writes.length > 0 &&
-      (sharedEnd === undefined ? startedEmpty || this.isRefusing : !isPartial);
+      (sharedEnd === undefined ? (origin !== '' && origin !== disk.masterOrigin) || this.isRefusing : !isPartial);
     if (this.isRefusing) return false;
     if (disk.id !== id) disk.previousId = isPartial ? disk.id : '';
-    Object.assign(disk, { id, writes, isHolding: true });
+    Object.assign(disk, { id, writes, origin: '', masterOrigin: origin });
     this.isLinkUp = true;
     return true;
   }
