@@ -1,6 +1,7 @@
 // Builds dist/: one bundle for each executable and for the library.
-import { chmodSync, cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { Script } from 'node:vm';
+import { execFile } from 'node:child_process';
+import { chmodSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { promisify } from 'node:util';
 import { build } from 'rolldown';
 import { buildDashboardPage } from './dashboard-page.mjs';
 import { v8Plugins } from './v8-plugins.mjs';
@@ -8,13 +9,18 @@ import { v8Plugins } from './v8-plugins.mjs';
 const { bin } = JSON.parse(readFileSync('package.json', 'utf8'));
 const page = await buildDashboardPage();
 
-/** The bundle as the function that launcher.cjs calls. */
+/** The executables whose start-up time counts enough to give them a code cache. */
+const LAUNCHED = ['redis-server', 'redis-sentinel', 'redis-cli'];
+const SHEBANG = '#!/usr/bin/env node';
+const API = 'packages/server/src/api.ts';
+
+/** The bundle as the function that launch.cjs calls. */
 function toLaunchable(code) {
   // It reads a byte a character. Anything else is in a string or a pattern, where an escape means the same.
   const ascii = code.replace(/[^\t-~]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
   // Code that comes from a cache cannot import by itself.
   const body = ascii.replaceAll('await import(', 'await __import(');
-  return `(function (require, module, exports, __filename, __dirname, __import) {${body}\n})`;
+  return `(function (require, exports, __filename, __dirname, __import) {${body}\n})`;
 }
 
 // One build for each entry: calls across shared chunks are half again as slow as calls within a file.
@@ -29,18 +35,36 @@ function bundle(input, output) {
   });
 }
 
+async function bundleForLaunch(input, name) {
+  const file = `dist/lib/${name}.cjs`;
+  const built = await bundle(input, { file, format: 'cjs', strict: true });
+  writeFileSync(file, toLaunchable(built.output[0].code));
+  await promisify(execFile)(process.execPath, ['scripts/rehearse.cjs', name], { timeout: 30_000 }).catch((error) => {
+    console.warn(`${name} will start more slowly, as it did not run here: ${error.message}${error.stdout}`);
+  });
+  return built;
+}
+
 async function bundleExecutable([name, file]) {
-  const isLaunched = name === 'redis-server';
-  const output = isLaunched ? { file: `dist/lib/${name}.cjs` } : { file, banner: '#!/usr/bin/env node' };
-  const app = name.replace('cinnabar-', '');
-  const built = await bundle(`apps/${app}/src/main.ts`, { format: 'cjs', strict: true, ...output });
-  if (isLaunched) {
-    const source = toLaunchable(built.output[0].code);
-    writeFileSync(output.file, source);
-    writeFileSync(`${output.file}.cache`, new Script(source, { filename: output.file }).createCachedData());
-    cpSync('scripts/launcher.cjs', file);
-  }
+  const input = `apps/${name.replace('cinnabar-', '')}/src/main.ts`;
+  const isLaunched = LAUNCHED.includes(name);
+  if (isLaunched) writeFileSync(file, `${SHEBANG}\nrequire('../lib/launch.cjs')('${name}');\n`);
+  const built = await (isLaunched
+    ? bundleForLaunch(input, name)
+    : bundle(input, { file, banner: SHEBANG, format: 'cjs', strict: true }));
   chmodSync(file, 0o755);
+  return built;
+}
+
+/** Node launches one copy for both module systems. A user's bundler cannot follow that, and takes the plain module. */
+async function bundleLibrary() {
+  const [built, plain] = await Promise.all([
+    bundleForLaunch(API, 'library'),
+    bundle(API, { file: 'dist/lib/library.js', format: 'esm' }),
+  ]);
+  const exported = `export const { ${plain.output[0].exports.join(', ')} } = createRequire(import.meta.url)('./index.cjs');`;
+  writeFileSync('dist/index.js', `import { createRequire } from 'node:module';\n${exported}\n`);
+  writeFileSync('dist/index.cjs', "module.exports = require('./lib/launch.cjs')('library');\n");
   return built;
 }
 
@@ -56,12 +80,13 @@ function licenceNotices(builds) {
 }
 
 rmSync('dist', { recursive: true, force: true });
+mkdirSync('dist/bin', { recursive: true });
+cpSync('scripts/launch.cjs', 'dist/lib/launch.cjs');
 const builds = await Promise.all([
   page.built,
   ...Object.entries(bin).map(bundleExecutable),
   bundle('apps/cluster-trib/src/index.ts', { file: 'dist/lib/cluster-commands.js', format: 'esm' }),
-  bundle('packages/server/src/api.ts', { file: 'dist/index.js', format: 'esm' }),
-  bundle('packages/server/src/api.ts', { file: 'dist/index.cjs', format: 'cjs', strict: true }),
+  bundleLibrary(),
 ]);
 writeFileSync('dist/THIRD-PARTY-NOTICES.txt', licenceNotices(builds).join('\n\n----\n\n'));
 // Node decides how to load a file without an extension by the nearest package.json.

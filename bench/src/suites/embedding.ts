@@ -63,7 +63,7 @@ function script(
     ...description,
     prepare: async (contender) => async () => {
       const source = `console.log(await (async () => {${body(contender.name)}})()); process.exit();`;
-      const args = ['--expose-gc', '--input-type=module', '--eval', source];
+      const args = ['--input-type=module', '--eval', source];
       const { code, stdout, stderr } = await run(process.execPath, args, { cwd: join(projectRoot, 'bench') });
       if (code !== 0) throw new Error(stderr);
       return { value: Number.parseFloat(stdout) };
@@ -78,6 +78,8 @@ const timed =
 
 const growth = (bytes: string, work: string, divisor: number) => () =>
   `${WARMED_UP}
+  (await import('node:v8')).setFlagsFromString('--expose-gc');
+  const gc = (await import('node:vm')).runInNewContext('gc');
   const used = () => (gc(), gc(), ((memory) => ${bytes})(process.memoryUsage()));
   const kept = [];
   const before = used();
