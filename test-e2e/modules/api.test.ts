@@ -71,6 +71,10 @@ test("a module's faults fail only its command or the snapshot, and what it wrote
   await expect(client.call('F.THROW', 'k')).rejects.toThrow("ERR the command 'f.throw' failed: oops");
   await replica.caughtUp();
   expect(await replica.client.call('F.GET', 'k')).toBe(await client.call('F.GET', 'k'));
+  await client.call('F.SET', 'unlucky', 13);
+  await expect(client.call('COPY', 'unlucky', 'k', 'REPLACE')).rejects.toThrow('could not be copied: unlucky');
+  expect(await client.call('DEL', 'unlucky')).toBe(1);
+  expect(await client.call('EXISTS', 'k')).toBe(1);
   await expect(client.call('F.SNEAK', 'k')).rejects.toThrow('cannot write');
   await expect(client.call('F.ASYNC', 'k')).rejects.toThrow('cannot be asynchronous');
   await expect(client.call('F.CYCLE', 'k')).rejects.toThrow('nested too deeply');

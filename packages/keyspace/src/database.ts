@@ -196,14 +196,15 @@ export class Database implements SelectedDatabase {
     return moved;
   }
 
-  /** Copies a value, with its deadline, to a key that `target` does not have. Returns the new entry. */
-  copy(entry: Pointer, target: Database, targetKey: Slice): Pointer {
+  /** Copies a value, with its deadline, to a key whose entry is `replaced`. Returns the new entry. */
+  copy(entry: Pointer, target: Database, targetKey: Slice, replaced: Pointer): Pointer {
     const { values } = this.keyspace;
-    if (kindOf(this.arena, entry) === INLINE_STRING) return target.addLike(targetKey, entry);
-    const source = values.of(entry);
-    const copy = values.blank(source.ref.type);
-    copy.copyFrom(source);
-    return target.store(targetKey, NULL, copy, this.deadlineOf(entry));
+    const source = kindOf(this.arena, entry) === INLINE_STRING ? undefined : values.of(entry);
+    const copy = source && values.blank(source.ref.type);
+    // First, since a module may refuse.
+    copy?.copyFrom(source!);
+    target.vacate(targetKey, replaced);
+    return copy ? target.store(targetKey, NULL, copy, this.deadlineOf(entry)) : target.addLike(targetKey, entry);
   }
 
   /** Undefined for NULL too. */

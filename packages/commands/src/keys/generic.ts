@@ -171,8 +171,8 @@ const copy = command({
     if (entry === NULL) return reply.integer(0);
     const replaced = target.write(newKey);
     if (replaced !== NULL && !mayReplace) return reply.integer(0);
-    const formerType = target.vacate(newKey, replaced);
-    const copied = db.copy(entry, target, newKey);
+    const formerType = target.typeOf(replaced);
+    const copied = db.copy(entry, target, newKey, replaced);
     target.changed(newKey, 'copy_to');
     target.notifyReplaced(newKey, formerType, target.typeOf(copied));
     reply.integer(1);
