@@ -9,7 +9,7 @@ redis.call('set', 'added', double(count))
 return {redis.call('get', KEYS[1]), redis.call('dbsize')}`;
 
 async function debug(mode) {
-  const server = await launch();
+  const server = await launch({ args: ['--rename-command', 'KEYS', '', '--rename-command', 'DUMP', 'hidden'] });
   const [client, other] = [await server.connect(), await server.connect()];
   await other.call('MSET', 'n', 20, 'bystander', 1);
   await client.call('SCRIPT', 'DEBUG', mode);

@@ -7,13 +7,13 @@ import type { Prepare } from './session.ts';
 /** Commands that can reach keys which their arguments do not name, besides those that name none. */
 const FAR_REACHING = new Set(['sort', 'sort_ro', 'move', 'copy']);
 
-/** Runs a command for its result, as `client`, with no gate in the way. */
+/** Runs a command for its result, as `client`, with no gate or `rename-command` in the way. */
 function query(client: Client, ...words: Word[]): LuaValue {
   const { commands, dispatcher } = client.kernel;
   const reply = new LuaReply(new MemoryGuard());
   const call = client.call.nested('script', reply);
   call.args = Arguments.of(words);
-  call.command = commands.find(words[0] as string)!;
+  call.command = commands.findDeclared(words[0] as string)!;
   dispatcher.executor.execute(call, call.command.run);
   return reply.take();
 }
