@@ -77,10 +77,12 @@ function namedCommands({ args, kernel }: Call): (Command | undefined)[] {
 }
 
 function replyInfo(call: Call): void {
-  writeValue(
-    call.reply,
-    namedCommands(call).map((named) => (named === undefined ? null : describe(named))),
-  );
+  const { reply } = call;
+  const commands = namedCommands(call);
+  reply.array(commands.length);
+  // One at a time, since a short request can name a long description any number of times.
+  for (const named of commands)
+    if (!reply.isDiscarding) writeValue(reply, named === undefined ? null : describe(named));
 }
 
 const container = command({
@@ -114,7 +116,8 @@ const docs = command({
   summary: 'Gives the summaries and arguments of commands.',
   syntax: '[command-name...]',
   arity: -2,
-  run: (call) => writeValue(call.reply, documentAll(namedCommands(call).filter((named) => named !== undefined))),
+  run: (call) =>
+    writeValue(call.reply, documentAll([...new Set(namedCommands(call))].filter((named) => named !== undefined))),
 });
 
 function listFilter({ args }: Call): (listed: Command) => boolean {
