@@ -282,6 +282,9 @@ importers:
       '@cinnabar/bytes':
         specifier: workspace:*
         version: link:../bytes
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
 
   packages/modules:
     dependencies:

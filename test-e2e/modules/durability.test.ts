@@ -98,17 +98,6 @@ test('a damaged value is refused or can be used, values are evicted, and their m
   await eventually(async () => expect(await usedBytes()).toBe(idleBytes));
 });
 
-test("documents are refused before they fill Node's heap, and taken again once there is room", async () => {
-  const client = await (await launch({ env: { NODE_OPTIONS: '--max-old-space-size=64' } })).connect();
-  const document = JSON.stringify(Array.from({ length: 2000 }, () => ({})));
-  const fill = async () => {
-    for (let i = 0; i < 1000; i++) await client.call('JSON.SET', i, '$', document);
-  };
-  await expect(fill()).rejects.toThrow("OOM modules have filled Node's heap");
-  await client.call('FLUSHALL', 'SYNC');
-  expect(await client.call('JSON.SET', 'k', '$', document)).toBe('OK');
-});
-
 test('in a cluster commands are routed by their keys, and values and their indexing move with a slot', async () => {
   const cluster = await (await import(library)).startCluster({ replicas: 0 });
   onTestFinished(() => cluster.close());

@@ -227,3 +227,21 @@ test('an index agrees with a scan through its build, rewrites, renames, deletes 
     ['num_docs', 'num_terms', 'total_index_memory_sz_mb'].map((name) => Number(info[info.indexOf(name) + 1])),
   ).toEqual([0, 0, 0]);
 });
+
+test('RETURN gives the bytes of a field that is not text', async () => {
+  const client = await server.connect();
+  await client.call('FLUSHALL');
+  await client.call('FT.CREATE', 'i', 'SCHEMA', 'n', 'NUMERIC');
+  await client.call('HSET', 'k', 'n', 1, 'image', Buffer.from([0xff, 0xfe]));
+  expect(await client.wire('FT.SEARCH', 'i', '*', 'RETURN', 1, 'image')).toContain('$2\r\n\xff\xfe\r\n');
+});
+
+test('a document in which one index cannot follow its path still reaches the others', async () => {
+  const client = await server.connect();
+  await client.call('FLUSHALL');
+  await client.call('FT.CREATE', 'matching', 'ON', 'JSON', 'SCHEMA', '$.list[?(@.text =~ @.pattern)].text', 'TEXT');
+  await client.call('FT.CREATE', 'plain', 'ON', 'JSON', 'SCHEMA', '$.n', 'NUMERIC');
+  await client.call('JSON.SET', 'k', '$', '{"n":1,"list":[{"text":"a","pattern":"("}]}');
+  expect(await client.call('FT.SEARCH', 'plain', '*', 'NOCONTENT')).toEqual([1, 'k']);
+  expect(await client.wire('FT.INFO', 'matching')).toContain('hash_indexing_failures\r\n:1\r\n');
+});

@@ -5,21 +5,22 @@
  * of the strings and tables that are made in bulk.
  */
 import { constants } from 'node:buffer';
-import { getHeapStatistics, setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
+import { collectGarbage, heapLimitBytes, usedHeapBytes } from '@cinnabar/structures';
 import { LuaError, NO_MEMORY_MESSAGE } from './errors.ts';
 
 const DEFAULT_GROWTH_LIMIT = 2 ** 30;
 const BYTES_BETWEEN_CHECKS = 8 * 2 ** 20;
 /** A script that holds nearly all it may would otherwise force a full collection at every check. */
 const SHARE_AFTER_COLLECTION = 0.8;
+/** A library's variables outlive a run, so many runs together must also stop short of V8's limit. */
+const FULLEST_HEAP = 0.85;
 /** Shorter strings are not counted: a script cannot make many before it runs out of fuel and the heap is measured. */
 export const LONGEST_LAZY_STRING = 1024;
 /** A table's object and its first few slots. */
 export const TABLE_BYTES = 200;
 
 export class MemoryGuard {
-  /** How much the heap may grow during one run. It may never pass half of V8's own limit. */
+  /** How much the heap may grow during one run. It never gets more than half of what V8 has left. */
   readonly #growthLimit: number;
   #credit = BYTES_BETWEEN_CHECKS;
   /** The size of the heap at this run's first check; 0 until then. */
@@ -51,30 +52,19 @@ export class MemoryGuard {
   check(comingBytes: number): void {
     this.#credit = BYTES_BETWEEN_CHECKS;
     if (comingBytes > constants.MAX_STRING_LENGTH) throw new LuaError(NO_MEMORY_MESSAGE);
-    const { used_heap_size: used, heap_size_limit: heapLimit } = getHeapStatistics();
+    const used = usedHeapBytes();
     if (this.#baseline === 0 || used < this.#baseline) this.#baseline = used;
-    const allowance = Math.min(this.#growthLimit, heapLimit / 2 - this.#baseline);
-    if (used - this.#baseline + comingBytes <= allowance) return;
+    if (used - this.#baseline + comingBytes <= this.#allowance) return;
 
     collectGarbage();
     const live = usedHeapBytes();
     this.#baseline = Math.min(this.#baseline, live);
-    const ceiling = Math.min(
-      this.#baseline + this.#growthLimit * SHARE_AFTER_COLLECTION,
-      (heapLimit / 2) * SHARE_AFTER_COLLECTION,
-    );
-    if (live + comingBytes > ceiling) throw new LuaError(NO_MEMORY_MESSAGE);
+    if (live - this.#baseline + comingBytes > this.#allowance * SHARE_AFTER_COLLECTION)
+      throw new LuaError(NO_MEMORY_MESSAGE);
   }
-}
 
-/** A full collection, which leaves V8's flags as they were. */
-function collectGarbage(): void {
-  const wasExposed = runInNewContext('typeof gc') === 'function';
-  if (!wasExposed) setFlagsFromString('--expose-gc');
-  runInNewContext('gc()');
-  if (!wasExposed) setFlagsFromString('--no-expose-gc');
-}
-
-export function usedHeapBytes(): number {
-  return getHeapStatistics().used_heap_size;
+  /** Modules' values, or a host program's, may fill much of the heap already. */
+  get #allowance(): number {
+    return Math.min(this.#growthLimit, (heapLimitBytes() * FULLEST_HEAP - this.#baseline) / 2);
+  }
 }

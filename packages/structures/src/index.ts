@@ -18,3 +18,4 @@ export { ListContext } from './quicklist/list-context.ts';
 export { End, Quicklist } from './quicklist/quicklist.ts';
 export * from './score-tree/index.ts';
 export * from './stream/index.ts';
+export { collectGarbage, heapLimitBytes, usedHeapBytes } from './v8-heap.ts';

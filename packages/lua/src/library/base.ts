@@ -1,7 +1,7 @@
 /** The global functions. */
+import { usedHeapBytes } from '@cinnabar/structures';
 import { compile } from '../compiler/compile.ts';
 import { ArgumentError, LuaError, ScriptError } from '../errors.ts';
-import { usedHeapBytes } from '../memory.ts';
 import { toNumber, toText, trimmed } from '../numbers.ts';
 import { callable, metamethod, metatableOf, writable } from '../operators.ts';
 import type { Runtime, Steps } from '../runtime.ts';

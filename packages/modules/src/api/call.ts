@@ -20,8 +20,16 @@ export interface Arguments {
   end(): void;
 }
 
+export interface Room {
+  /**
+   * Fails the command if Node's heap has no room for about so many more bytes; running out would end the process. It is
+   * cheap. Call it before any change, or piece by piece, when the size of what you build is up to the user.
+   */
+  reserve(bytes: number): void;
+}
+
 /** What a command's handler is given. It is good until the handler returns. */
-export interface Call<State = undefined> {
+export interface Call<State = undefined> extends Room {
   readonly args: Arguments;
   /** What the module's `start` returned. */
   readonly state: State;

@@ -49,8 +49,8 @@ export interface ModuleServer {
   inBackground(job: Iterator<void>): void;
   /** Counts (or, if negative, discounts) memory that the module holds outside its values. */
   charge(bytes: number): void;
-  /** Whether Node's heap is so full that the module should hold no more. */
-  isHeapFull(): boolean;
+  /** Whether Node's heap is so full that the module should not hold so many bytes more. */
+  isHeapFull(comingBytes?: number): boolean;
 }
 
 /** What a module keeps outside the keys, such as the definitions of indexes. Snapshots hold it as commands. */

@@ -27,6 +27,8 @@ export interface DatabaseView {
   edit<Value>(type: ValueType<Value, never>, key: Data): Value | undefined;
   /** Passes on the fields of a hash, and returns whether the key holds one. */
   readHash(key: Data, visit: (field: Bytes, value: Bytes) => void): boolean;
+  /** Like `readHash`, for the hash's values of these fields only, each with its field's place in the list. */
+  readFields(key: Data, fields: readonly Data[], visit: (value: Bytes, index: number) => void): boolean;
   /** When the key expires, in milliseconds since the epoch, or Infinity. */
   deadlineOf(key: Data): number;
   /** Passes on some keys, as SCAN does. Start with 0, and go on with the result until that is 0. */

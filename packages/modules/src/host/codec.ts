@@ -1,4 +1,5 @@
 /** Modules' values and catalogues in the RDB format. Each is an id, which holds a name and a version, then items. */
+
 import { Slice } from '@cinnabar/bytes';
 import { Arguments } from '@cinnabar/kernel';
 import { Type } from '@cinnabar/keyspace';
@@ -15,8 +16,10 @@ import {
   skipModuleItems,
   type ValueCodec,
 } from '@cinnabar/rdb';
+import type { Room } from '../api/index.ts';
 import { ArgumentCursor } from './arguments.ts';
 import { describeFault, encodeUtf8 } from './data.ts';
+import { HEAP_FULL } from './heap.ts';
 import { ItemReader, ItemWriter, savedIdOf, VERSION_BASE } from './items.ts';
 import type { LoadedModule } from './loaded-module.ts';
 import { Box, type ModuleCursor, type ModuleValues } from './values.ts';
@@ -25,7 +28,7 @@ import { Box, type ModuleCursor, type ModuleValues } from './values.ts';
 const BEFORE_KEYS = 1;
 const CATALOGUE_VERSION = 0;
 
-function loadBox({ types }: ModuleValues, reader: RdbReader): Box {
+function loadBox({ types, heap }: ModuleValues, reader: RdbReader): Box {
   const id = reader.unsigned();
   const name = moduleNameOf(id);
   const version = moduleVersionOf(id) - VERSION_BASE;
@@ -34,13 +37,15 @@ function loadBox({ types }: ModuleValues, reader: RdbReader): Box {
   if (version < 0) throw new RdbError(`${subject} was saved by a C module, whose format this server cannot read`);
   if (type === undefined) throw new RdbError(`${subject} needs a module that is not loaded`);
   if (version > type.definition.version) throw new RdbError(`${subject} needs a newer version of its module`);
-  const items = new ItemReader(reader);
+  heap.expectRoom();
+  const items = new ItemReader(reader, heap);
   try {
     const box = new Box(type, type.definition.load(items, version));
     items.end();
     return box;
   } catch (fault) {
-    throw fault instanceof Starved ? fault : new RdbError(`${subject} is damaged: ${describeFault(fault)}`);
+    if (fault instanceof Starved || fault === HEAP_FULL) throw fault;
+    throw new RdbError(`${subject} is damaged: ${describeFault(fault)}`);
   }
 }
 
@@ -91,7 +96,7 @@ function readCatalogue(items: ItemReader): ArgumentCursor[] {
   return commands;
 }
 
-export function catalogueSection(modules: ReadonlyMap<string, LoadedModule>): Section {
+export function catalogueSection(modules: ReadonlyMap<string, LoadedModule>, room: Room): Section {
   const keepers = (): LoadedModule[] => [...modules.values()].filter(({ definition }) => definition.catalogue);
   return {
     opcode: Opcode.ModuleData,
@@ -107,7 +112,7 @@ export function catalogueSection(modules: ReadonlyMap<string, LoadedModule>): Se
           const module = keepers().find(
             ({ definition }) => savedIdOf(definition.catalogue!.name, CATALOGUE_VERSION) === id,
           );
-          if (module !== undefined) return void read.set(module, readCatalogue(new ItemReader(reader)));
+          if (module !== undefined) return void read.set(module, readCatalogue(new ItemReader(reader, room)));
           skipModuleItems(reader);
           warnings.push(`The settings of the module type '${moduleNameOf(id)}' were not loaded`);
         },

@@ -36,16 +36,18 @@ export class TableView implements DatabaseView {
   }
 
   readHash(key: Data, visit: (field: Bytes, value: Bytes) => void): boolean {
-    const { values } = this.db.keyspace;
-    const entry = this.find(key);
-    if (this.db.typeOf(entry) !== Type.Hash) return false;
-    // Taken while it is in use, since `visit` may read another hash.
-    const ref = this.hashRef ?? values.createRef(Type.Hash);
-    this.hashRef = undefined;
-    const hash = values.point(ref, entry).cursor as HashValue;
-    for (const place of hash.places()) visit(hash.memberAt(place), hash.valueAt(place));
-    this.hashRef = ref;
-    return true;
+    return this.withHash(key, (hash) => {
+      for (const place of hash.places()) visit(hash.memberAt(place), hash.valueAt(place));
+    });
+  }
+
+  readFields(key: Data, fields: readonly Data[], visit: (value: Bytes, index: number) => void): boolean {
+    return this.withHash(key, (hash) => {
+      for (const [index, field] of fields.entries()) {
+        const value = hash.get(toSlice(field));
+        if (value !== undefined) visit(value, index);
+      }
+    });
   }
 
   deadlineOf(key: Data): number {
@@ -64,6 +66,18 @@ export class TableView implements DatabaseView {
   /** The cursor's scratch slices could keep a freed segment alive. */
   forgetCursor(): void {
     this.hashRef = undefined;
+  }
+
+  private withHash(key: Data, use: (hash: HashValue) => void): boolean {
+    const { values } = this.db.keyspace;
+    const entry = this.find(key);
+    if (this.db.typeOf(entry) !== Type.Hash) return false;
+    // Taken while it is in use, since a module may read another hash meanwhile.
+    const ref = this.hashRef ?? values.createRef(Type.Hash);
+    this.hashRef = undefined;
+    use(values.point(ref, entry).cursor as HashValue);
+    this.hashRef = ref;
+    return true;
   }
 
   private find(key: Data): Pointer {

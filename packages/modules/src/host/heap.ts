@@ -1,32 +1,81 @@
-import { getHeapStatistics } from 'node:v8';
-import type { Arena } from '@cinnabar/structures';
+import { ReplyError } from '@cinnabar/kernel';
+import type { Keyspace } from '@cinnabar/keyspace';
+import { collectGarbage, heapLimitBytes, usedHeapBytes } from '@cinnabar/structures';
+import type { Room } from '../api/index.ts';
+
+export const HEAP_FULL = new ReplyError(
+  "OOM modules have filled Node's heap; raise --max-old-space-size in NODE_OPTIONS",
+);
 
 const BYTES_BETWEEN_CHECKS = 4 * 2 ** 20;
-/** About how much of V8's limit is for new objects only. */
-const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
-const FULLEST_HEAP = 0.8;
+/** Shares of the heap: what lasting data may fill, and what a command may while it works. */
+const STORED_SHARE = 0.7;
+const WORKING_SHARE = 0.75;
+/** V8 gives up after a few collections that leave more than this. */
+const COLLECTED_SHARE = 0.8;
+/** A collection takes seconds, so the size of the data is measured again only once this share has come or gone. */
+const STALE_SHARE = 1 / 32;
 
 /** Counts modules' memory. It is on the V8 heap, which has a limit of its own that would end the process. */
-export class HeapAccount {
-  private readonly arena: Arena;
+export class HeapAccount implements Room {
+  private readonly keyspace: Keyspace;
   private chargedBytes = 0;
-  /** The most that has been seen to fit. Below it a full heap is only garbage, waiting to be collected. */
-  private fittingBytes = 0;
+  /** What has been charged, and what reserved, since the heap was last seen to have room. */
+  private grownBytes = 0;
+  private reservedBytes = 0;
+  /** What the last collection left, less `chargedBytes` then; and how much has come or gone since. */
+  private otherBytes = 0;
+  private turnoverBytes = Infinity;
 
-  constructor(arena: Arena) {
-    this.arena = arena;
+  constructor(keyspace: Keyspace) {
+    this.keyspace = keyspace;
   }
 
-  get isFull(): boolean {
-    if (this.chargedBytes < this.fittingBytes + BYTES_BETWEEN_CHECKS) return false;
-    const { used_heap_size: used, heap_size_limit: limit } = getHeapStatistics();
-    if (used > (limit - YOUNG_GENERATION_BYTES) * FULLEST_HEAP) return true;
-    this.fittingBytes = this.chargedBytes;
+  /** Whether so much more lasting data would be too much. */
+  isFull(comingBytes = 0): boolean {
+    if (this.grownBytes + comingBytes < BYTES_BETWEEN_CHECKS) return false;
+    const mostBytes = heapLimitBytes() * STORED_SHARE - comingBytes;
+    if (usedHeapBytes() > mostBytes && this.liveBytes() > mostBytes) return true;
+    this.grownBytes = 0;
     return false;
   }
 
+  /** Refuses a client's command that would add data to a full heap. */
+  expectRoom(): void {
+    if (this.isFull() && this.mayRefuse) throw HEAP_FULL;
+  }
+
+  reserve(bytes: number): void {
+    this.reservedBytes += bytes;
+    if (this.reservedBytes >= BYTES_BETWEEN_CHECKS) this.checkReserved(bytes);
+  }
+
   charge(bytes: number): void {
-    this.arena.charge(bytes);
+    this.keyspace.arena.charge(bytes);
     this.chargedBytes += bytes;
+    this.grownBytes += Math.max(bytes, 0);
+    this.turnoverBytes += Math.abs(bytes);
+  }
+
+  /** To leave out part of a file, or of a master's stream, would lose data. */
+  private get mayRefuse(): boolean {
+    return this.keyspace.kernel.dispatcher.currentClient?.isReplaying === false;
+  }
+
+  private checkReserved(comingBytes: number): void {
+    const limitBytes = heapLimitBytes();
+    this.reservedBytes = 0;
+    if (usedHeapBytes() + comingBytes <= limitBytes * COLLECTED_SHARE || !this.mayRefuse) return;
+    collectGarbage();
+    if (usedHeapBytes() + comingBytes > limitBytes * WORKING_SHARE) throw HEAP_FULL;
+  }
+
+  private liveBytes(): number {
+    if (this.turnoverBytes > heapLimitBytes() * STALE_SHARE) {
+      collectGarbage();
+      this.otherBytes = usedHeapBytes() - this.chargedBytes;
+      this.turnoverBytes = 0;
+    }
+    return this.otherBytes + this.chargedBytes;
   }
 }

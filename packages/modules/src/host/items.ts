@@ -1,7 +1,7 @@
 /** A module's saved data: items that each start with a tag, as in Redis, so that tools can pass over them. */
 import { Slice } from '@cinnabar/bytes';
 import { ModuleTag, moduleIdOf, RdbError, type RdbReader, type RdbWriter } from '@cinnabar/rdb';
-import type { Data, ValueReader, ValueWriter } from '../api/index.ts';
+import type { Data, Room, ValueReader, ValueWriter } from '../api/index.ts';
 import { toSlice } from './data.ts';
 
 /**
@@ -9,6 +9,9 @@ import { toSlice } from './data.ts';
  * way each side refuses the other's values rather than misreading them.
  */
 export const VERSION_BASE = 512;
+
+/** The most that a module is likely to build for one item, such as an empty Map. */
+const ITEM_BYTES = 128;
 
 export function savedIdOf(name: string, version: number): bigint {
   return moduleIdOf(name, VERSION_BASE + version);
@@ -40,14 +43,17 @@ export class ItemWriter implements ValueWriter {
 
 export class ItemReader implements ValueReader {
   private readonly reader: RdbReader;
+  private readonly room: Room;
   private readonly scratch = new Slice();
 
-  constructor(reader: RdbReader) {
+  constructor(reader: RdbReader, room: Room) {
     this.reader = reader;
+    this.room = room;
   }
 
   number(): number {
     const tag = this.reader.size();
+    this.room.reserve(ITEM_BYTES);
     if (tag === ModuleTag.Unsigned) return this.reader.size();
     if (tag === ModuleTag.Double) return this.reader.double();
     throw new RdbError("a module's item is not the number that it should be");
@@ -60,7 +66,9 @@ export class ItemReader implements ValueReader {
   }
 
   text(): string {
-    return this.string().toString('utf8');
+    const bytes = this.string();
+    this.room.reserve(ITEM_BYTES + 2 * bytes.length);
+    return bytes.toString('utf8');
   }
 
   bytes(): Uint8Array {

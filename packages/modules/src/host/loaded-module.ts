@@ -126,7 +126,7 @@ export class LoadedModule implements TypeOwner {
           }),
         ),
       inBackground: (job) => void kernel.background.start(this.guarded(job)),
-      isHeapFull: () => this.values.heap.isFull,
+      isHeapFull: (comingBytes) => this.values.heap.isFull(comingBytes),
       charge: (bytes) => {
         if (!Number.isSafeInteger(bytes)) throw new RangeError(`${bytes} is not a number of bytes`);
         if (this.hasStopped) return;

@@ -145,6 +145,10 @@ export class ModuleCall implements Call<unknown> {
     db.changed(slice, 'expire');
   }
 
+  reserve(bytes: number): void {
+    this.values.heap.reserve(bytes);
+  }
+
   propagate(words: readonly Data[]): void {
     const { effects } = this.dbForWrite.keyspace;
     this.hasPropagated = true;

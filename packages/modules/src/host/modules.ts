@@ -16,7 +16,6 @@ const ACCESS_FLAGS: Record<CommandDefinition['access'], Flag[]> = {
 
 const UNLOADED = new ReplyError("ERR the command's module has been unloaded");
 const NEEDS_ALL_KEYS = new ReplyError('NOPERM This command finds keys for itself, so it needs access to all keys');
-const HEAP_FULL = new ReplyError("OOM modules have filled Node's heap; raise --max-old-space-size in NODE_OPTIONS");
 
 /** The modules of one server. */
 export class Modules {
@@ -29,7 +28,7 @@ export class Modules {
     this.kernel = kernel;
     this.values = new ModuleValues(kernel.get(Keyspace));
     kernel.get(Codecs).register(moduleCodec(this.values));
-    kernel.get(FileExtensions).sections.push(catalogueSection(this.loaded));
+    kernel.get(FileExtensions).sections.push(catalogueSection(this.loaded, this.values.heap));
     kernel.lifecycle.stopping.add(() => {
       for (const module of this.loaded.values()) module.stop();
     });
@@ -67,7 +66,7 @@ export class Modules {
     // A transaction may have queued the command before its module went.
     if (module?.definition !== definition) throw UNLOADED;
     if (command.keys === 'any' && !this.kernel.acl.mayUseAllKeys(call, command.access !== 'read')) throw NEEDS_ALL_KEYS;
-    if (command.access === 'grow' && this.values.heap.isFull && !call.client.isReplaying) throw HEAP_FULL;
+    if (command.access === 'grow') this.values.heap.expectRoom();
     module.call.run(command, call);
   }
 }

@@ -6,7 +6,7 @@ import { RdbError, RdbReader, RdbWriter } from '@cinnabar/rdb';
 import { type Pointer, Slots } from '@cinnabar/structures';
 import type { ValueType as TypeDefinition } from '../api/index.ts';
 import { describeFault, encodeUtf8 } from './data.ts';
-import { HeapAccount } from './heap.ts';
+import { HEAP_FULL, HeapAccount } from './heap.ts';
 import { ItemReader, ItemWriter } from './items.ts';
 
 /** What the server itself holds for each value. */
@@ -48,15 +48,18 @@ export class Box {
     items.end();
   }
 
-  copy(): Box {
+  copy(heap: HeapAccount): Box {
     const { definition } = this.type;
+    heap.expectRoom();
+    if (definition.copy !== undefined) heap.reserve(this.chargedBytes);
     try {
       if (definition.copy !== undefined) return new Box(this.type, definition.copy(this.value));
       const writer = new RdbWriter();
       definition.save(this.value, new ItemWriter(writer));
-      return new Box(this.type, definition.load(new ItemReader(new RdbReader(writer.written)), definition.version));
+      const items = new ItemReader(new RdbReader(writer.written), heap);
+      return new Box(this.type, definition.load(items, definition.version));
     } catch (fault) {
-      throw failure(definition, 'copied', fault);
+      throw fault === HEAP_FULL ? fault : failure(definition, 'copied', fault);
     }
   }
 }
@@ -90,7 +93,7 @@ export class ModuleCursor implements Value {
   }
 
   copyFrom(source: this): void {
-    this.hold(source.box.copy());
+    this.hold(source.box.copy(this.values.heap));
   }
 
   placeIn(db: Database, key: Slice): void {
@@ -128,7 +131,7 @@ export class ModuleValues implements ValueType<ModuleCursor> {
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
-    this.heap = new HeapAccount(keyspace.arena);
+    this.heap = new HeapAccount(keyspace);
     keyspace.values.register(this);
     this.ref = keyspace.values.createRef(Type.Module);
   }

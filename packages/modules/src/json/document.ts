@@ -1,4 +1,4 @@
-import { CommandError, defineType, type ValueReader, type ValueWriter } from '../api/index.ts';
+import { CommandError, defineType, type Room, type ValueReader, type ValueWriter } from '../api/index.ts';
 import type { PathCache } from './path.ts';
 import { Match } from './select.ts';
 import {
@@ -29,11 +29,20 @@ export class Document {
     this.bytes = sizeOf(root);
   }
 
+  /** A client's new document. */
+  static of(root: Json): Document {
+    const document = new Document(root);
+    if (document.bytes > LARGEST_DOCUMENT) throw TOO_LARGE;
+    return document;
+  }
+
   /** Throws unless `value` can be put `levelsBelow` each of `places`. Call it before any change. */
-  checkRoom(places: readonly Match[], value: Json, levelsBelow = 0): void {
+  checkRoom(places: readonly Match[], value: Json, room: Room, levelsBelow = 0): void {
     const depth = depthOf(value) + levelsBelow;
     if (depth > 0 && places.some((place) => place.depth + depth > DEEPEST_NESTING)) throw TOO_DEEP;
-    if (this.bytes + places.length * sizeOf(value) > LARGEST_DOCUMENT) throw TOO_LARGE;
+    const addedBytes = places.length * sizeOf(value);
+    if (this.bytes + addedBytes > LARGEST_DOCUMENT) throw TOO_LARGE;
+    room.reserve(addedBytes);
   }
 
   replace(match: Match, value: Json): void {

@@ -10,6 +10,7 @@ import {
   NO_KEY,
   noSuchPath,
   optionalPath,
+  REPLY_BYTES_A_BYTE,
   readJson,
   readLastPath,
   readPath,
@@ -17,7 +18,17 @@ import {
   wrongType,
 } from './shared.ts';
 import { format } from './text.ts';
-import { float, integer, isInteger, isNumber, type Json, type JsonNumber, magnitudeOf, typeNameOf } from './value.ts';
+import {
+  float,
+  integer,
+  isInteger,
+  isNumber,
+  type Json,
+  type JsonNumber,
+  magnitudeOf,
+  sizeOf,
+  typeNameOf,
+} from './value.ts';
 
 const OUT_OF_BOUNDS = new CommandError('ERR index out of bounds');
 const OVERFLOW = new CommandError('ERR numeric overflow');
@@ -34,7 +45,7 @@ interface Edit<Value, Result> {
 function editAll<Value, Result>(call: JsonCall, key: Bytes, path: Path, edit: Edit<Value, Result>): (Result | null)[] {
   const document = call.write(documentType, key);
   if (document === undefined) throw NO_KEY;
-  const matches = distinct(select(document.root, path.segments));
+  const matches = distinct(select(document.root, path.segments, call));
   const suits = ({ value }: Match): boolean =>
     edit.type === 'number' ? isNumber(value) : typeNameOf(value) === edit.type;
   const suitable = matches.filter(suits);
@@ -64,7 +75,7 @@ function insert(call: JsonCall, hasIndex: boolean): Reply {
   return edit<Json[]>(call, key, path, {
     type: 'array',
     check(document, matches) {
-      document.checkRoom(matches, values);
+      document.checkRoom(matches, values, call);
       if (matches.some(({ value }) => Math.abs(index ?? 0) > (value as Json[]).length)) throw OUT_OF_BOUNDS;
     },
     apply(array, document) {
@@ -139,10 +150,15 @@ export const editCommands: JsonCommands = {
       const { args } = call;
       const [key, path, index] = [args.bytes(), readPath(call), args.remaining > 0 ? args.integer() : -1];
       args.end();
+      const placeIn = ({ length }: Json[]) => (index < 0 ? Math.max(0, length + index) : Math.min(index, length - 1));
       return edit<Json[]>(call, key, path, {
         type: 'array',
+        check(_document, matches) {
+          const popped = matches.map(({ value }) => (value as Json[])[placeIn(value as Json[])] ?? null);
+          call.reserve(REPLY_BYTES_A_BYTE * sizeOf(popped));
+        },
         apply(array, document) {
-          const at = index < 0 ? Math.max(0, array.length + index) : Math.min(index, array.length - 1);
+          const at = placeIn(array);
           return array.length === 0 ? null : format(document.cut(array, at, at + 1)[0]!);
         },
       });
@@ -179,7 +195,7 @@ export const editCommands: JsonCommands = {
       if (typeof suffix !== 'string') throw wrongType('string', suffix);
       return edit<string>(call, key, path, {
         type: 'string',
-        check: (document, matches) => document.checkRoom(matches, suffix),
+        check: (document, matches) => document.checkRoom(matches, suffix, call),
         apply(text, document, match) {
           document.replace(match, text + suffix);
           return Buffer.byteLength(match.value as string);

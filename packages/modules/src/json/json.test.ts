@@ -6,6 +6,7 @@ import { select } from './select.ts';
 import { format, JsonParser } from './text.ts';
 
 const RUNS = { seed: 11, numRuns: 300 };
+const room = { reserve() {} };
 const parse = (text) => new JsonParser(text).whole();
 
 function attempt(work) {
@@ -66,5 +67,5 @@ test.each([
   ['$.a.', 'refused'],
   [`$[?${'('.repeat(99)}@${')'.repeat(99)}]`, 'refused'],
 ])('the path %s gives %s', (path, expected) => {
-  expect(attempt(() => format(select(shop, parsePath(path).segments).map(({ value }) => value)))).toBe(expected);
+  expect(attempt(() => format(select(shop, parsePath(path).segments, room).map(({ value }) => value)))).toBe(expected);
 });

@@ -8,6 +8,7 @@ import {
   NO_KEY,
   noSuchPath,
   optionalPath,
+  REPLY_BYTES_A_BYTE,
   readDocument,
   reading,
   readJson,
@@ -21,8 +22,8 @@ import { equals, isContainer, isInteger, isNumber, type Json, magnitudeOf, sizeO
 const LONGEST_LAYOUT_TEXT = 64;
 const MOST_REPEATED_BYTES = 2 ** 27;
 
-function valuesAt(document: Document, { segments }: Path, areRepliedWhole = true): Json[] {
-  const values = select(document.root, segments).map(({ value }) => value);
+function valuesAt(call: JsonCall, document: Document, { segments }: Path, areRepliedWhole = true): Json[] {
+  const values = select(document.root, segments, call).map(({ value }) => value);
   if (areRepliedWhole) checkReplySize(document, values);
   return values;
 }
@@ -37,8 +38,8 @@ function checkReplySize(document: Document, values: readonly Json[]): void {
   }
 }
 
-function resultAt(document: Document, path: Path, isLegacy = path.isLegacy): Json {
-  const values = valuesAt(document, path);
+function resultAt(call: JsonCall, document: Document, path: Path, isLegacy = path.isLegacy): Json {
+  const values = valuesAt(call, document, path);
   if (isLegacy && values.length === 0) throw noSuchPath(path);
   return isLegacy ? values[0]! : values;
 }
@@ -64,11 +65,12 @@ function get(call: JsonCall): Reply {
   }
   const document = call.read(documentType, key);
   if (document === undefined) return null;
-  if (paths.length < 2) return format(paths.length === 0 ? document.root : resultAt(document, paths[0]!), layout);
+  if (paths.length < 2)
+    return format(paths.length === 0 ? document.root : resultAt(call, document, paths[0]!), call, layout);
   const areLegacy = paths.every(({ isLegacy }) => isLegacy);
-  const results = new Map(paths.map((path) => [path.text, resultAt(document, path, areLegacy)]));
+  const results = new Map(paths.map((path) => [path.text, resultAt(call, document, path, areLegacy)]));
   checkReplySize(document, [...results.values()]);
-  return format(results, layout);
+  return format(results, call, layout);
 }
 
 interface Question {
@@ -80,10 +82,16 @@ interface Question {
   readonly isLenient?: boolean;
 }
 
-function ask(document: Document | undefined, path: Path, { about, answer, isLenient }: Question): Reply {
+function ask(
+  call: JsonCall,
+  document: Document | undefined,
+  path: Path,
+  { about, answer, isLenient }: Question,
+): Reply {
   if (document === undefined && !path.isLegacy) throw NO_KEY;
   if (document === undefined) return null;
-  const values = valuesAt(document, path, answer === toResp || answer === sizeOf);
+  const values = valuesAt(call, document, path, answer === toResp || answer === sizeOf);
+  if (answer === toResp) for (const value of values) call.reserve(REPLY_BYTES_A_BYTE * sizeOf(value));
   if (!path.isLegacy) return values.map((value) => answer(value) ?? null);
   if (values.length === 0 && !isLenient) throw noSuchPath(path);
   const reply = values.length === 0 ? null : answer(values[0]!);
@@ -92,7 +100,12 @@ function ask(document: Document | undefined, path: Path, { about, answer, isLeni
 }
 
 function questionCommand(summary: string, question: Question): JsonCommands[string] {
-  return { ...reading, ...optionalPath, summary, run: (call) => ask(readDocument(call), readLastPath(call), question) };
+  return {
+    ...reading,
+    ...optionalPath,
+    summary,
+    run: (call) => ask(call, readDocument(call), readLastPath(call), question),
+  };
 }
 
 function toResp(value: Json): Reply {
@@ -130,9 +143,9 @@ export const readCommands: JsonCommands = {
       const path = readPath(call);
       return keys.map((key) => {
         const document = database.peek(documentType, key) && call.read(documentType, key);
-        const values = document && valuesAt(document, path);
+        const values = document && valuesAt(call, document, path);
         const result = path.isLegacy ? values?.[0] : values;
-        return result === undefined ? null : format(result);
+        return result === undefined ? null : format(result, call);
       });
     },
   },
@@ -142,7 +155,7 @@ export const readCommands: JsonCommands = {
     summary: 'Tells the type of each value at a path.',
     run(call) {
       const [document, path] = [readDocument(call), readLastPath(call)];
-      const reply = document ? ask(document, path, { about: 'any', answer: typeNameOf, isLenient: true }) : null;
+      const reply = document ? ask(call, document, path, { about: 'any', answer: typeNameOf, isLenient: true }) : null;
       return call.protocol === 3 ? [reply] : reply;
     },
   },
@@ -170,7 +183,7 @@ export const readCommands: JsonCommands = {
     summary: "Returns each value at a path in the protocol's own types.",
     run(call) {
       const [document, path] = [readDocument(call), readLastPath(call)];
-      return document ? ask(document, path, { about: 'any', answer: toResp }) : null;
+      return document ? ask(call, document, path, { about: 'any', answer: toResp }) : null;
     },
   },
   'json.arrindex': {
@@ -185,7 +198,7 @@ export const readCommands: JsonCommands = {
       args.end();
       if (document === undefined) throw NO_KEY;
       const answer = (value: Json) => (Array.isArray(value) ? indexIn(value, wanted, start, stop) : undefined);
-      return ask(document, path, { about: 'array', answer });
+      return ask(call, document, path, { about: 'array', answer });
     },
   },
   'json.debug': {
@@ -198,7 +211,7 @@ export const readCommands: JsonCommands = {
       if (!call.args.accept('memory')) call.args.end();
       const [document, path] = [readDocument(call), readLastPath(call)];
       if (document === undefined) return path.isLegacy ? 0 : [];
-      return ask(document, path, { about: 'any', answer: sizeOf });
+      return ask(call, document, path, { about: 'any', answer: sizeOf });
     },
   },
 };

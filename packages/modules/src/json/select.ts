@@ -1,5 +1,5 @@
 /** Finds what a path names in a document. */
-import { CommandError } from '../api/index.ts';
+import { CommandError, type Room } from '../api/index.ts';
 import type { Condition, Operand, Segment, Selector } from './path.ts';
 import { Pattern } from './pattern.ts';
 import { equals, isContainer, isNumber, type Json, magnitudeOf } from './value.ts';
@@ -8,6 +8,8 @@ import { equals, isContainer, isNumber, type Json, magnitudeOf } from './value.t
 const MOST_STEPS = 10_000_000;
 /** About how many tests of a character cost as much as a step. */
 const TESTS_A_STEP = 16;
+/** With its share of the lists and sets that a command then makes of them. */
+const MATCH_BYTES = 128;
 const TOO_COSTLY = new CommandError(`ERR the path takes more than ${MOST_STEPS} steps`);
 
 /** A value, and where it is. The root has no parent. */
@@ -45,10 +47,12 @@ function isLess(a: Json | undefined, b: Json | undefined): boolean {
 
 class Selection {
   private readonly root: Match;
+  private readonly room: Room;
   private steps = 0;
 
-  constructor(root: Match) {
+  constructor(root: Match, room: Room) {
     this.root = root;
+    this.room = room;
   }
 
   follow(start: Match, segments: readonly Segment[]): Match[] {
@@ -66,16 +70,23 @@ class Selection {
     if (this.steps > MOST_STEPS) throw TOO_COSTLY;
   }
 
+  /** Call it before making so many matches. */
+  private afford(matchCount: number): void {
+    this.spend(matchCount);
+    this.room.reserve(matchCount * MATCH_BYTES);
+  }
+
   private childrenOf(parent: Match): Match[] {
+    const { value } = parent;
     const children: Match[] = [];
-    if (isContainer(parent.value))
-      for (const [key, child] of parent.value.entries()) children.push(new Match(child, parent, key));
-    this.spend(children.length);
+    if (!isContainer(value)) return children;
+    this.afford(Array.isArray(value) ? value.length : value.size);
+    for (const [key, child] of value.entries()) children.push(new Match(child, parent, key));
     return children;
   }
 
   private apply(segment: Segment, match: Match, found: Match[]): void {
-    this.spend(segment.selectors.length);
+    this.afford(segment.selectors.length);
     for (const selector of segment.selectors) this.pick(selector, match, found);
     if (segment.descends)
       for (const child of this.childrenOf(match)) if (isContainer(child.value)) this.apply(segment, child, found);
@@ -94,7 +105,7 @@ class Selection {
         selector.kind === 'slice'
           ? indexesOf(selector, value.length)
           : [selector.index + (selector.index < 0 ? value.length : 0)];
-      this.spend(indexes.length);
+      this.afford(indexes.length);
       for (const index of indexes)
         if (index >= 0 && index < value.length) found.push(new Match(value[index]!, match, index));
     }
@@ -143,9 +154,9 @@ class Selection {
   }
 }
 
-export function select(root: Json, segments: readonly Segment[]): Match[] {
+export function select(root: Json, segments: readonly Segment[], room: Room): Match[] {
   const start = new Match(root, undefined, '');
-  return new Selection(start).follow(start, segments);
+  return new Selection(start, room).follow(start, segments);
 }
 
 /** Without those that a path has named twice, so that a change is made once. */

@@ -9,6 +9,9 @@ export type JsonCommands = Record<string, CommandDefinition<PathCache>>;
 
 export const NO_KEY = new CommandError("ERR could not perform this operation on a key that doesn't exist");
 
+/** A small number takes one slot in a document, and several objects while a reply is built. */
+export const REPLY_BYTES_A_BYTE = 12;
+
 export const reading = { access: 'read', keys: { first: 1 }, category: 'json' } as const;
 export const writing = { ...reading, access: 'write', isDeterministic: true } as const;
 export const growing = { ...writing, access: 'grow' } as const;
@@ -31,8 +34,8 @@ export function readLastPath(call: JsonCall): Path {
   return path;
 }
 
-export function readJson({ args }: JsonCall): Json {
-  return new JsonParser(args.text()).whole();
+export function readJson(call: JsonCall): Json {
+  return new JsonParser(call.args.text(), call).whole();
 }
 
 export function noSuchPath({ text }: Path): CommandError {

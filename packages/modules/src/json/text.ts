@@ -1,5 +1,5 @@
 /** JSON as text. JSON.parse would reorder keys that look like numbers, round large integers and lose the point of 1.0. */
-import { CommandError } from '../api/index.ts';
+import { CommandError, type Room } from '../api/index.ts';
 import { DEEPEST_NESTING, float, integer, type Json, type JsonObject, TOO_DEEP, WholeFloat } from './value.ts';
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;
@@ -8,6 +8,9 @@ const EXACT_DIGITS = 15;
 const LONGEST_INTEGER = 20;
 /** From this length on, a V8 substring keeps the whole of its source alive. */
 const SHORTEST_SHARED_SUBSTRING = 13;
+/** Parsing takes at most this much for a value, besides a string's characters, and formatting for an element. */
+const PARSED_BYTES = 200;
+const FORMATTED_BYTES = 200;
 
 const enum Code {
   Space = 0x20,
@@ -24,9 +27,13 @@ const enum Code {
 export class JsonParser {
   protected readonly text: string;
   protected at = 0;
+  private readonly room: Room | undefined;
 
-  constructor(text: string) {
+  /** A text whose length is limited needs no `room`. */
+  constructor(text: string, room?: Room) {
     this.text = text;
+    this.room = room;
+    room?.reserve(2 * text.length);
   }
 
   whole(): Json {
@@ -60,6 +67,7 @@ export class JsonParser {
 
   protected value(depth: number): Json {
     const code = this.skipSpace();
+    this.room?.reserve(PARSED_BYTES);
     if (code === Code.Quote) return this.string();
     if (code !== Code.OpenBrace && code !== Code.OpenBracket) return this.scalar();
     if (depth === DEEPEST_NESTING) throw TOO_DEEP;
@@ -155,19 +163,34 @@ function formatWholeFloat(value: number): string {
   return Object.is(value, -0) ? '-0.0' : `${value}.0`;
 }
 
+function formatString(value: string, room: Room | undefined): string {
+  room?.reserve(2 * value.length);
+  return JSON.stringify(value);
+}
+
 /** `margin` starts each line of the value but the first. */
-export function format(value: Json, layout = COMPACT, margin = layout.newline): string {
-  if (typeof value === 'string') return JSON.stringify(value);
+function formatPart(value: Json, room: Room | undefined, layout: Layout, margin: string): string {
+  room?.reserve(FORMATTED_BYTES);
+  if (typeof value === 'string') return formatString(value, room);
   if (typeof value !== 'object' || value === null) return String(value);
   if (value instanceof WholeFloat) return formatWholeFloat(value.value);
   const inner = margin + layout.indent;
   let text = '';
   if (Array.isArray(value)) {
-    for (const element of value) text += (text === '' ? '[' : ',') + inner + format(element, layout, inner);
+    for (const element of value) text += (text === '' ? '[' : ',') + inner + formatPart(element, room, layout, inner);
     return text === '' ? '[]' : `${text}${margin}]`;
   }
   for (const [name, member] of value) {
-    text += `${text === '' ? '{' : ','}${inner}${JSON.stringify(name)}:${layout.space}${format(member, layout, inner)}`;
+    const head = `${text === '' ? '{' : ','}${inner}${formatString(name, room)}:${layout.space}`;
+    text += head + formatPart(member, room, layout, inner);
   }
   return text === '' ? '{}' : `${text}${margin}}`;
+}
+
+/** Without `room` it cannot be refused, as after a change. */
+export function format(value: Json, room?: Room, layout = COMPACT): string {
+  const text = formatPart(value, room, layout, layout.newline);
+  // V8 joins the pieces when the text is first read.
+  room?.reserve(2 * text.length);
+  return text;
 }

@@ -19,21 +19,16 @@ import { clone, isNumber, type Json, magnitudeOf } from './value.ts';
 const NOT_AT_ROOT = new CommandError('ERR new objects must be created at the root');
 const OUT_OF_RANGE = new CommandError('ERR array index out of range');
 
-function createDocument(call: JsonCall, key: Bytes, path: Path, root: Json): Document {
-  if (path.segments.length > 0) throw NOT_AT_ROOT;
-  return call.create(documentType, key, new Document(root));
-}
-
 /** For a path that names nothing yet: adds its last name, as a null, to the objects that the rest of it names. */
-function addMembers(document: Document, { segments }: Path, value: Json): Match[] {
+function addMembers(call: JsonCall, document: Document, { segments }: Path, value: Json): Match[] {
   const { selectors, descends } = segments.at(-1)!;
   const [selector] = selectors;
   if (descends || selectors.length > 1) return [];
-  const parents = distinct(select(document.root, segments.slice(0, -1)));
+  const parents = distinct(select(document.root, segments.slice(0, -1), call));
   if (selector?.kind === 'index' && parents.some((parent) => Array.isArray(parent.value))) throw OUT_OF_RANGE;
   if (selector?.kind !== 'name') return [];
   const objects = parents.filter((parent) => parent.value instanceof Map);
-  document.checkRoom(objects, value, 1);
+  document.checkRoom(objects, value, call, 1);
   return objects.map((object) => document.add(object, selector.name, null));
 }
 
@@ -42,12 +37,13 @@ function set(call: JsonCall, key: Bytes, path: Path, value: Json, condition?: 'n
   const document = call.write(documentType, key);
   if (document === undefined) {
     if (condition === 'xx') return false;
-    createDocument(call, key, path, value);
+    if (path.segments.length > 0) throw NOT_AT_ROOT;
+    call.create(documentType, key, Document.of(value));
   } else {
-    const found = outermost(select(document.root, path.segments));
+    const found = outermost(select(document.root, path.segments, call));
     if (condition === (found.length > 0 ? 'nx' : 'xx')) return false;
-    document.checkRoom(found, value);
-    const places = found.length > 0 ? found : addMembers(document, path, value);
+    document.checkRoom(found, value, call);
+    const places = found.length > 0 ? found : addMembers(call, document, path, value);
     if (places.length === 0) return false;
     for (let i = 0; i < places.length; i++) document.replace(places[i]!, i === 0 ? value : clone(value));
   }
@@ -70,7 +66,7 @@ const remove: JsonCommands[string] = {
     const document = call.write(documentType, key);
     if (document === undefined) return 0;
     if (segments.length === 0) return Number(call.delete(key));
-    const matches = outermost(select(document.root, segments));
+    const matches = outermost(select(document.root, segments, call));
     document.remove(matches);
     if (matches.length > 0) call.changed(key, 'json.del');
     return matches.length;
@@ -103,7 +99,7 @@ export const writeCommands: JsonCommands = {
       for (const [key, { segments }, value] of changes) {
         const document = call.write(documentType, key);
         if (document === undefined && segments.length > 0) throw NOT_AT_ROOT;
-        document?.checkRoom(select(document.root, segments), value);
+        document?.checkRoom(select(document.root, segments, call), value, call);
       }
       for (const change of changes) set(call, ...change);
       return OK;
@@ -116,13 +112,16 @@ export const writeCommands: JsonCommands = {
     arity: 4,
     run(call) {
       const [key, path, patch] = [call.args.bytes(), readPath(call), readJson(call)];
-      const document = call.write(documentType, key) ?? createDocument(call, key, path, null);
-      const found = outermost(select(document.root, path.segments));
-      document.checkRoom(found, patch);
-      const places = found.length > 0 || patch === null ? found : addMembers(document, path, patch);
+      const existing = call.write(documentType, key);
+      if (existing === undefined && path.segments.length > 0) throw NOT_AT_ROOT;
+      const document = existing ?? new Document(null);
+      const found = outermost(select(document.root, path.segments, call));
+      document.checkRoom(found, patch, call);
+      const places = found.length > 0 || patch === null ? found : addMembers(call, document, path, patch);
       if (places.length === 0) return patch === null ? OK : null;
       if (patch === null && path.segments.length > 0) document.remove(places);
       else for (const place of places) document.merge(place, patch);
+      if (existing === undefined) call.create(documentType, key, document);
       call.changed(key);
       return OK;
     },
@@ -137,7 +136,9 @@ export const writeCommands: JsonCommands = {
       const [key, { segments }] = [call.args.bytes(), readLastPath(call)];
       const document = call.write(documentType, key);
       if (document === undefined) throw NO_KEY;
-      const matches = outermost(select(document.root, segments)).filter(({ value }) => emptied(value) !== undefined);
+      const matches = outermost(select(document.root, segments, call)).filter(
+        ({ value }) => emptied(value) !== undefined,
+      );
       for (const match of matches) document.replace(match, emptied(match.value)!);
       if (matches.length > 0) call.changed(key);
       return matches.length;

@@ -1,8 +1,16 @@
 /** FT.AGGREGATE: each matching document is a row, and each step makes new rows from the last step's. */
 import { formatGeneral } from '@cinnabar/bytes';
-import { type Arguments, CommandError, type Reply } from '../api/index.ts';
+import { type Arguments, CommandError, type Reply, type Room } from '../api/index.ts';
 import { createReducer, type Reducer, type Value } from './reducers.ts';
-import { compareValues, firstInOrder, Request, type SearchCall, type Selection, type SortValue } from './request.ts';
+import {
+  compareValues,
+  firstInOrder,
+  RESULT_BYTES,
+  Request,
+  type SearchCall,
+  type Selection,
+  type SortValue,
+} from './request.ts';
 import { readList } from './schema.ts';
 import { numberFrom } from './source.ts';
 
@@ -27,13 +35,20 @@ function replyOf(value: Value): Reply {
   return Number.isSafeInteger(value) ? String(value) : formatGeneral(value, SIGNIFICANT_DIGITS);
 }
 
-function group(rows: readonly Row[], properties: readonly string[], reducers: ReadonlyMap<string, Reducer>): Row[] {
+function group(
+  rows: readonly Row[],
+  properties: readonly string[],
+  reducers: ReadonlyMap<string, Reducer>,
+  room: Room,
+): Row[] {
   const groups = new Map<string, Row[]>();
   for (const row of rows) {
     const identity = JSON.stringify(properties.map((property) => scalarIn(row, property)?.toString()));
+    room.reserve(RESULT_BYTES + 2 * identity.length);
     if (!groups.get(identity)?.push(row)) groups.set(identity, [row]);
   }
   return Array.from(groups.values(), (members) => {
+    room.reserve(RESULT_BYTES * (1 + properties.length + reducers.size));
     const column = (property: string): SortValue[] => members.map((row) => scalarIn(row, property));
     const row: Row = new Map(properties.map((property) => [property, members[0]!.get(property)]));
     for (const [name, reducer] of reducers) row.set(name, reducer.reduce(column, members.length));
@@ -69,15 +84,17 @@ class Aggregation extends Request {
     const documents = ids.map((id, i) => this.rowOf(id, scores[i]!));
     this.total = documents.length;
     const rows = this.steps.reduce((input, step) => step(input), documents);
-    return this.reply(
-      this.total,
-      rows.map((row) => ({ extra_attributes: new Map(Array.from(row, ([name, value]) => [name, replyOf(value)])) })),
-    );
+    const results = rows.map((row) => {
+      this.call.reserve(RESULT_BYTES * (1 + row.size));
+      return { extra_attributes: new Map(Array.from(row, ([name, value]) => [name, replyOf(value)])) };
+    });
+    return this.reply(this.total, results);
   }
 
   private rowOf(id: number, score: number): Row {
     const { selections } = this;
     const { schema } = this.index;
+    this.call.reserve(RESULT_BYTES * (1 + selections.length));
     const row: Row = new Map(this.addsScores ? [[SCORE, score * schema.score]] : []);
     if (this.loadsAll) for (const [name, value] of this.readWhole(id)) row.set(String(name), String(value));
     const texts =
@@ -123,7 +140,7 @@ class Aggregation extends Request {
       this.need(property);
     this.grouped = [...properties, ...reducers.keys()];
     this.steps.push((rows) => {
-      const groups = group(rows, properties, reducers);
+      const groups = group(rows, properties, reducers, this.call);
       this.total = groups.length;
       return groups;
     });

@@ -1,10 +1,11 @@
-import type { Bytes, ModuleServer } from '../api/index.ts';
+import { type Bytes, CommandError, type ModuleServer, type Room } from '../api/index.ts';
 import type { Schema } from './schema.ts';
 import { SearchIndex } from './search-index.ts';
 import { Tokenizer } from './words.ts';
 
 /** So many steps of a scan are taken at once, which covers a small database before the reply. */
 const IMMEDIATE_STEPS = 16;
+const NO_ROOM = new CommandError('OOM there is no room to index the document');
 
 /** One index, and the work that keeps it up to date. */
 export class Follower {
@@ -37,7 +38,7 @@ export class Follower {
     const { index } = this;
     if (!index.covers(name)) return;
     if (event === 'expire' || event === 'persist') return index.updateDeadline(key, name);
-    index.update(key, name, !this.server.isHeapFull());
+    index.update(key, name);
     if (index.table.needsRenumbering) {
       while (this.catchingUp?.next().done === false);
       index.table.renumber();
@@ -73,7 +74,7 @@ export class Follower {
 }
 
 /** The indexes of one server. As in Redis, they cover database 0, and go when it is flushed. */
-export class Indexes {
+export class Indexes implements Room {
   readonly byName = new Map<string, Follower>();
   private readonly server: ModuleServer;
   private readonly tokenizer = new Tokenizer();
@@ -90,9 +91,14 @@ export class Indexes {
     return [...this.byName.values()].map(({ index }) => index.schema);
   }
 
+  /** Indexing is no part of a command, and what it makes stays. */
+  reserve(bytes: number): void {
+    if (this.server.isHeapFull(bytes)) throw NO_ROOM;
+  }
+
   create(schema: Schema): Follower {
     const { server, byName } = this;
-    const follower = new Follower(server, new SearchIndex(schema, server.database(0), this.tokenizer));
+    const follower = new Follower(server, new SearchIndex(schema, server.database(0), this.tokenizer, this));
     byName.set(schema.name, follower);
     this.stopListening ??= server.onKeyChanged(({ index }, key, event) => {
       if (index !== 0) return;

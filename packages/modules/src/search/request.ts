@@ -1,11 +1,14 @@
 /** What FT.SEARCH and FT.AGGREGATE share: their common options, reading documents, ordering, and the reply's frame. */
-import { type Arguments, type Call, CommandError, type Reply, status } from '../api/index.ts';
+import { type Arguments, type Call, CommandError, type Data, type Reply, status } from '../api/index.ts';
 import { evaluate, type Hits } from './evaluate.ts';
 import type { Follower, Indexes } from './indexes.ts';
 import { parseQuery, type Query, type QueryOptions } from './query.ts';
 import { type Location, readLanguage, readList, unsupported } from './schema.ts';
 import type { SearchIndex } from './search-index.ts';
-import { readLocations, readWhole, textOf } from './source.ts';
+import { readBytes, readLocations, readWhole, textOf } from './source.ts';
+
+/** A row or a result, besides its values, and as much again for each that is asked of it. */
+export const RESULT_BYTES = 400;
 
 export type SearchCall = Call<Indexes>;
 export type SortValue = string | number | undefined;
@@ -44,7 +47,7 @@ export function firstInOrder(count: number, wanted: number, compare: (a: number,
 export class Request {
   readonly index: SearchIndex;
   readonly options: QueryOptions = { dialect: 1, isVerbatim: false, keepsStopWords: false, parameters: new Map() };
-  private readonly call: SearchCall;
+  protected readonly call: SearchCall;
   private readonly args: Arguments;
   private readonly text: string;
   private readonly isPartial: boolean;
@@ -117,12 +120,18 @@ export class Request {
 
   /** What a document has at each location, as text. */
   read(id: number, locations: readonly Location[]): (string | undefined)[] {
-    const found = readLocations(this.index.database, this.index.schema, this.keyOf(id), locations);
-    return locations.map((location, i) => textOf(location, found?.[i] ?? []));
+    const found = readLocations(this.index.database, this.index.schema, this.keyOf(id), locations, this.call);
+    return locations.map((location, i) => textOf(location, found?.[i] ?? [], this.call));
+  }
+
+  /** Like `read`, but a hash's values need not be text. */
+  readExactly(id: number, locations: readonly Location[]): (Data | undefined)[] {
+    const { database, schema } = this.index;
+    return schema.isJson ? this.read(id, locations) : readBytes(database, this.keyOf(id), locations, this.call);
   }
 
   readWhole(id: number): Map<Reply, Reply> {
-    return readWhole(this.index.database, this.index.schema, this.keyOf(id));
+    return readWhole(this.index.database, this.index.schema, this.keyOf(id), this.call);
   }
 
   /** RESP2 runs the results' members together, with no names. */

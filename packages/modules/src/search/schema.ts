@@ -1,5 +1,6 @@
 /** What FT.CREATE and FT.ALTER say of an index. */
-import { type Arguments, CommandError } from '../api/index.ts';
+import { Slice } from '@cinnabar/bytes';
+import { type Arguments, type Bytes, CommandError } from '../api/index.ts';
 import { type Path, parsePath } from '../json/path.ts';
 import { DEFAULT_STOP_WORDS } from './words.ts';
 
@@ -14,6 +15,7 @@ type Flag = (typeof FLAGS)[FieldType][number] | (typeof COMMON_FLAGS)[number];
 /** Something in a document: a hash's field, or what a path names in JSON. */
 export interface Location {
   readonly identifier: string;
+  readonly field: Bytes;
   readonly path: Path | undefined;
 }
 
@@ -128,7 +130,11 @@ export class Schema {
   }
 
   private locationOf(identifier: string): Location {
-    return { identifier, path: this.isJson ? parsePath(identifier) : undefined };
+    return {
+      identifier,
+      field: Slice.fromText(identifier, 'utf8'),
+      path: this.isJson ? parsePath(identifier) : undefined,
+    };
   }
 
   private readField(args: Arguments): Field {

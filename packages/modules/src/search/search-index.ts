@@ -1,4 +1,4 @@
-import type { Data, DatabaseView } from '../api/index.ts';
+import { CommandError, type Data, type DatabaseView, type Room } from '../api/index.ts';
 import { Lexicon, type Term } from './lexicon.ts';
 import { NumberRanges } from './number-ranges.ts';
 import { DocumentTable, GAP, type IndexedDocument } from './postings.ts';
@@ -8,6 +8,8 @@ import type { Tokenizer } from './words.ts';
 
 const DOCUMENT_BYTES = 350;
 const NUMBER_BYTES = 32;
+/** What indexing takes if every word is new. */
+const BYTES_A_CHARACTER = 64;
 const TERMS_A_STEP = 64;
 
 export function normalTag({ flags }: Field, tag: string): string {
@@ -35,12 +37,14 @@ export class SearchIndex {
   private readonly ranges = new Map<Field, NumberRanges>();
   /** As bytes, like keys. */
   private readonly prefixes: string[];
+  private readonly room: Room;
   private removalSerial = 0;
 
-  constructor(schema: Schema, database: DatabaseView, tokenizer: Tokenizer) {
+  constructor(schema: Schema, database: DatabaseView, tokenizer: Tokenizer, room: Room) {
     this.schema = schema;
     this.database = database;
     this.tokenizer = tokenizer;
+    this.room = room;
     this.prefixes = schema.prefixes.map((prefix) => Buffer.from(prefix).toString('latin1'));
   }
 
@@ -65,16 +69,12 @@ export class SearchIndex {
   }
 
   /** Makes the index agree with what the key now holds. `name` is the key, of one byte a character. */
-  update(key: Data, name: string, hasRoom: boolean): void {
-    const { schema, database } = this;
+  update(key: Data, name: string): void {
     const old = this.table.byKey.get(name);
     if (old !== undefined) this.remove(old);
-    const values = readLocations(database, schema, key, schema.fields)?.map((found, i) =>
-      valuesFor(schema.fields[i]!, found),
-    );
-    if (values === undefined) return;
-    if (!hasRoom || values.includes(undefined)) this.failureCount++;
-    else this.add(name, values as FieldValues[], database.deadlineOf(key));
+    const values = this.readValues(key);
+    if (values === 'unfit') this.failureCount++;
+    else if (values !== undefined) this.add(name, values, this.database.deadlineOf(key));
   }
 
   updateDeadline(key: Data, name: string): void {
@@ -89,6 +89,25 @@ export class SearchIndex {
     for (let id = 0; id < this.terms.length; id++) {
       this.terms[id]?.catchUp();
       if (id % TERMS_A_STEP === 0) yield;
+    }
+  }
+
+  /** Undefined if the key holds no document of the schema's kind. */
+  private readValues(key: Data): FieldValues[] | 'unfit' | undefined {
+    const { schema, room } = this;
+    try {
+      const found = readLocations(this.database, schema, key, schema.fields, room);
+      const values = found?.map((each, i) => valuesFor(schema.fields[i]!, each));
+      if (values === undefined) return undefined;
+      if (values.includes(undefined)) return 'unfit';
+      let length = 0;
+      for (const each of values) for (const value of each!) length += typeof value === 'string' ? value.length : 1;
+      room.reserve(length * BYTES_A_CHARACTER);
+      return values as FieldValues[];
+    } catch (error) {
+      // The heap is full, or a path cannot be followed in this document.
+      if (error instanceof CommandError) return 'unfit';
+      throw error;
     }
   }
 

@@ -1,6 +1,14 @@
 import { double, type Reply } from '../api/index.ts';
 import { checkSearchable, type Query, rangeQuery } from './query.ts';
-import { compareValues, firstInOrder, Request, type SearchCall, type Selection, type SortValue } from './request.ts';
+import {
+  compareValues,
+  firstInOrder,
+  RESULT_BYTES,
+  Request,
+  type SearchCall,
+  type Selection,
+  type SortValue,
+} from './request.ts';
 import { type Field, readList } from './schema.ts';
 
 class Search extends Request {
@@ -44,6 +52,7 @@ class Search extends Request {
       values ? compareValues(values[a], values[b], isDescending) : scores[b]! - scores[a]!;
     const resultAt = (at: number): Record<string, Reply> => {
       const [id, value] = [ids[at]!, values?.[at]];
+      this.call.reserve(RESULT_BYTES * (1 + (selections?.length ?? 0)));
       return {
         id: this.keyOf(id),
         ...(this.showsScores && { score: double(scores[at]! * this.index.schema.score) }),
@@ -66,11 +75,11 @@ class Search extends Request {
   private contentOf(id: number): Reply {
     const { selections } = this;
     if (selections === undefined) return this.readWhole(id);
-    const texts = this.read(
+    const values = this.readExactly(
       id,
       selections.map(({ location }) => location),
     );
-    return new Map(selections.flatMap(({ name }, i) => (texts[i] === undefined ? [] : [[name, texts[i]] as const])));
+    return new Map(selections.flatMap(({ name }, i) => (values[i] === undefined ? [] : [[name, values[i]] as const])));
   }
 }
 

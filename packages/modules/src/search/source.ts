@@ -1,11 +1,13 @@
 /** Reads the keys that an index covers. It keeps no copy of them. */
-import { parseDouble, Slice } from '@cinnabar/bytes';
-import type { Data, DatabaseView, Reply } from '../api/index.ts';
+import { bufferOn, parseDouble, Slice } from '@cinnabar/bytes';
+import type { Bytes, Data, DatabaseView, Reply, Room } from '../api/index.ts';
 import { documentType } from '../json/document.ts';
 import { select } from '../json/select.ts';
 import { format } from '../json/text.ts';
 import { isNumber, type Json, magnitudeOf } from '../json/value.ts';
 import type { Field, Location, Schema } from './schema.ts';
+
+const BUFFER_BYTES = 200;
 
 /** Strings for TEXT and TAG, and numbers for NUMERIC. */
 export type FieldValues = readonly (string | number)[];
@@ -21,16 +23,18 @@ export function readLocations(
   schema: Schema,
   key: Data,
   locations: readonly Location[],
+  room: Room,
 ): Json[][] | undefined {
   if (schema.isJson) {
     const document = database.peek(documentType, key);
-    return document && locations.map(({ path }) => select(document.root, path!.segments).map(({ value }) => value));
+    return (
+      document && locations.map(({ path }) => select(document.root, path!.segments, room).map(({ value }) => value))
+    );
   }
   const found = locations.map((): Json[] => []);
-  const isHash = database.readHash(key, (field, value) => {
-    const name = field.toString('utf8');
-    for (const [i, { identifier }] of locations.entries())
-      if (identifier === name) found[i]!.push(value.toString('utf8'));
+  const isHash = database.readFields(key, fieldsOf(locations), (value, i) => {
+    room.reserve(2 * value.length);
+    found[i]!.push(value.toString('utf8'));
   });
   return isHash ? found : undefined;
 }
@@ -50,19 +54,35 @@ export function valuesFor({ type, path }: Field, found: Json[]): FieldValues | u
 }
 
 /** As a reply shows it: a string as it is, and anything else as JSON. */
-export function textOf({ identifier }: Location, [value]: Json[]): string | undefined {
-  return value === undefined || (typeof value === 'string' && identifier !== '$') ? value : format(value);
+export function textOf({ identifier }: Location, [value]: Json[], room: Room): string | undefined {
+  return value === undefined || (typeof value === 'string' && identifier !== '$') ? value : format(value, room);
 }
 
 /** A hash's fields, byte for byte, or a JSON document as the field `$`. */
-export function readWhole(database: DatabaseView, schema: Schema, key: Data): Map<Reply, Reply> {
+export function readWhole(database: DatabaseView, schema: Schema, key: Data, room: Room): Map<Reply, Reply> {
   const fields = new Map<Reply, Reply>();
-  if (schema.isJson) return fields.set('$', format(database.peek(documentType, key)?.root ?? null));
-  database.readHash(key, (...pair) => {
-    const [field, value] = pair.map(({ view, start, length }) =>
-      Buffer.from(new Uint8Array(view.buffer, view.byteOffset + start, length)),
-    );
-    fields.set(field!, value!);
-  });
+  if (schema.isJson) return fields.set('$', format(database.peek(documentType, key)?.root ?? null, room));
+  database.readHash(key, (field, value) => fields.set(copyOf(field, room), copyOf(value, room)));
   return fields;
+}
+
+/** What a hash has at each location, byte for byte. */
+export function readBytes(
+  database: DatabaseView,
+  key: Data,
+  locations: readonly Location[],
+  room: Room,
+): (Buffer | undefined)[] {
+  const found: (Buffer | undefined)[] = [];
+  database.readFields(key, fieldsOf(locations), (value, i) => (found[i] = copyOf(value, room)));
+  return found;
+}
+
+function fieldsOf(locations: readonly Location[]): Data[] {
+  return locations.map(({ field }) => field);
+}
+
+function copyOf({ view, start, length }: Bytes, room: Room): Buffer {
+  room.reserve(BUFFER_BYTES + 2 * length);
+  return Buffer.from(bufferOn(view, start, length));
 }

@@ -73,7 +73,7 @@ function rangeOfMany(call: SeriesCall, isReversed: boolean): Reply {
   const { args, protocol } = call;
   const options = new LabelOptions();
   let grouping: { label: string; reducer: Aggregator } | undefined;
-  const query = readRangeQuery(args, isReversed, () => {
+  const query = readRangeQuery(call, isReversed, () => {
     if (!args.accept('groupby')) return options.read(call);
     const label = args.text();
     if (!args.accept('reduce')) throw refusal('GROUPBY needs REDUCE');

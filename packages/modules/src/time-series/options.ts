@@ -109,8 +109,9 @@ export function readUntil(args: Arguments, isEnd: (word: string) => boolean): st
 }
 
 /** Reads the bounds, then every option. `readOther` reads one that is not about the range, or throws. */
-export function readRangeQuery(args: Arguments, isReversed: boolean, readOther: () => void): RangeQuery {
-  const query: RangeQuery = { from: readBound(args), to: readBound(args), isReversed };
+export function readRangeQuery(call: SeriesCall, isReversed: boolean, readOther: () => void): RangeQuery {
+  const { args } = call;
+  const query: RangeQuery = { from: readBound(args), to: readBound(args), isReversed, room: call };
   let bucketing: Omit<Bucketing, 'alignment'> | undefined;
   let alignment: number | undefined;
   while (args.remaining > 0) {

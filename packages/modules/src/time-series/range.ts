@@ -1,13 +1,21 @@
 /** Reads a range of a series, raw or in buckets. */
-import { CommandError } from '../api/index.ts';
+import { CommandError, type Room } from '../api/index.ts';
 import { Bucket, type Bucketing, bucketStartOf } from './aggregation.ts';
 import { type Sample, Samples } from './chunk.ts';
 import type { Series } from './series.ts';
 
 const MOST_BUCKETS_WITH_EMPTY = 1_000_000;
 const TOO_MANY_BUCKETS = new CommandError(`ERR TSDB: EMPTY cannot give more than ${MOST_BUCKETS_WITH_EMPTY} buckets`);
+/** V8 ends the process when an array grows to about twice this. */
+const MOST_SAMPLES = 60_000_000;
+const TOO_MANY_SAMPLES = new CommandError(`ERR TSDB: a range cannot cover more than ${MOST_SAMPLES} samples`);
+/** A sample in two arrays that grow by copying, and one in a reply. */
+const COLLECTED_BYTES = 48;
+const REPLIED_BYTES = 256;
 
 export interface RangeQuery {
+  /** For a client's query. A compaction has begun to write, and cannot be refused. */
+  room?: Room;
   from: number;
   to: number;
   isReversed?: boolean;
@@ -47,6 +55,8 @@ function collect(series: Series, query: RangeQuery, unclosed: Sample | undefined
     if (isReversed) for (let i = times.length - 1; i >= 0; i--) take(times[i]!, values[i]!);
     else for (let i = 0; i < times.length; i++) take(times[i]!, values[i]!);
     if (resultCount > count) break;
+    if (query.room !== undefined && samples.times.length > MOST_SAMPLES) throw TOO_MANY_SAMPLES;
+    query.room?.reserve(times.length * COLLECTED_BYTES);
   }
   if (unclosed && !isReversed && resultCount <= count) take(unclosed.time, unclosed.value);
   if (isReversed) for (const column of [samples.times, samples.values]) column.reverse();
@@ -72,6 +82,7 @@ function aggregate(series: Series, query: RangeQuery, bucketing: Bucketing, uncl
     ? spanWithEmpty(series, query, bucketing, unclosed?.time ?? series.lastTime)
     : [-Infinity, Infinity];
   const [from, to] = [Math.max(query.from, first), Math.min(query.to, last + duration - 1)];
+  if (reportsEmpty) query.room?.reserve(Math.max(0, (last - first) / duration) * COLLECTED_BYTES);
   const samples = collect(series, { ...query, from, to }, unclosed);
   const { times, values } = samples;
   const needsNeighbours = aggregator === 'twa' || (aggregator === 'last' && reportsEmpty);
@@ -101,7 +112,9 @@ export function readRange(series: Series, query: RangeQuery, unclosed?: Sample):
   const { times, values } = bucketing
     ? aggregate(series, query, bucketing, unclosed)
     : collect(series, query, unclosed);
-  return Array.from({ length: Math.min(times.length, count ?? Infinity) }, (_, i) => {
+  const length = Math.min(times.length, count ?? Infinity);
+  query.room?.reserve(length * REPLIED_BYTES);
+  return Array.from({ length }, (_, i) => {
     const at = isReversed ? times.length - 1 - i : i;
     return { time: times[at]!, value: values[at]! };
   });

@@ -39,7 +39,7 @@ function range(call: SeriesCall, isReversed: boolean): Reply {
   const { args } = call;
   const series = mustRead(call);
   let unclosed: Sample | undefined;
-  const query = readRangeQuery(args, isReversed, () => {
+  const query = readRangeQuery(call, isReversed, () => {
     if (!args.accept('latest')) args.end();
     unclosed = unclosedBucketOf(call, series);
   });
