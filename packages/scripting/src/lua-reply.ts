@@ -2,15 +2,18 @@ import { formatDouble, type Int64, type Slice } from '@cinnabar/bytes';
 import { LuaError, LuaTable, type LuaValue, type MemoryGuard } from '@cinnabar/lua';
 import type { Aggregate, Protocol, Reply } from '@cinnabar/resp';
 import { countedErrorTable } from './error-table.ts';
+import type { RecentTexts } from './recent-texts.ts';
 
 /** About what an element takes besides its bytes. */
 const ELEMENT_BYTES = 40;
 const LENGTH_TO_COME = -1;
+const MOST_RESERVED_ELEMENTS = 1024;
 
 interface OpenAggregate {
   readonly kind: Aggregate;
   readonly length: number;
   readonly elements: LuaValue[];
+  count: number;
   readonly parent: OpenAggregate | undefined;
 }
 
@@ -23,10 +26,12 @@ export class LuaReply implements Reply {
   value: LuaValue = undefined;
   private open: OpenAggregate | undefined = undefined;
   private readonly memory: MemoryGuard;
+  private readonly texts: RecentTexts;
   /** Copying a table is quicker than building one. */
   private readonly okTable = LuaTable.of({ ok: 'OK' });
 
-  constructor(memory: MemoryGuard) {
+  constructor(memory: MemoryGuard, texts: RecentTexts) {
+    this.texts = texts;
     this.memory = memory;
   }
 
@@ -59,7 +64,7 @@ export class LuaReply implements Reply {
   }
 
   bulk(bytes: Slice): void {
-    if (this.hasRoomFor(bytes.length)) this.add(bytes.toString());
+    if (this.hasRoomFor(bytes.length)) this.add(this.texts.textOf(bytes));
   }
 
   bulkText(text: string): void {
@@ -130,14 +135,18 @@ export class LuaReply implements Reply {
 
   private start(kind: Aggregate, length: number): void {
     if (!this.hasRoomFor(ELEMENT_BYTES)) return;
-    this.open = { kind, length, elements: [], parent: this.open };
+    const elements = new Array<LuaValue>(Math.max(Math.min(length, MOST_RESERVED_ELEMENTS), 0));
+    this.open = { kind, length, elements, count: 0, parent: this.open };
     if (length === 0) this.close(kind);
   }
 
   private add(value: LuaValue): void {
     const { open } = this;
     if (open === undefined) this.value = value;
-    else if (this.hasRoomFor(ELEMENT_BYTES) && open.elements.push(value) === open.length) this.close(open.kind);
+    else if (this.hasRoomFor(ELEMENT_BYTES)) {
+      open.elements[open.count++] = value;
+      if (open.count === open.length) this.close(open.kind);
+    }
   }
 
   private close(kind: Aggregate): void {

@@ -23,6 +23,8 @@ const LOG_LEVELS = ['debug', 'verbose', 'notice', 'warning'] as const;
 export interface Globals {
   readonly ofScripts: LuaTable;
   readonly ofFunctions: LuaTable;
+  /** Sets KEYS and ARGV, which are false between scripts. */
+  setArguments(keys: LuaTable | false, rest: LuaTable | false): void;
   /** For the top level of a library, which may do little but call `register`. */
   whileLoading(register: LuaFunction): LuaTable;
 }
@@ -140,8 +142,15 @@ export function createGlobals(runner: Runner): Globals {
   const running = { ...always, ...commands(runner) };
   const pcall = lua.suspending((...args) => protectedCall(lua.runtime, args[0], args.slice(1), failureAsText));
   const forScripts = lua.library({ ...running, ...evalOnly(runner) });
+  const ofScripts = strict(lua.createGlobals({ redis: forScripts, pcall, KEYS: false, ARGV: false }));
+  const keysAt = ofScripts.positionOf('KEYS')!;
+  const restAt = ofScripts.positionOf('ARGV')!;
   return {
-    ofScripts: strict(lua.createGlobals({ redis: forScripts, pcall, KEYS: false, ARGV: false })),
+    ofScripts,
+    setArguments(keys, rest) {
+      ofScripts.replaceAt(keysAt, keys);
+      ofScripts.replaceAt(restAt, rest);
+    },
     ofFunctions: strict(lua.createGlobals({ redis: lua.library(running), pcall })),
     whileLoading: (register) =>
       strict(LuaTable.of({ redis: strict(LuaTable.of({ ...always, register_function: register })) })),

@@ -11,10 +11,10 @@ import { RespWriter, Span } from '@cinnabar/resp';
 import { apiError } from './error-table.ts';
 
 /** Lines that get the same slot merely save less. */
-const SLOT_COUNT = 256;
+const SLOT_COUNT = 1024;
 const USUAL_WORDS = 8;
 const LONGEST_LOOP_WRITE = 32;
-const LARGEST_KEPT_FRAME = 2 ** 15;
+const LARGEST_KEPT_FRAME = 2 ** 13;
 const LARGEST_FRAME = 2 ** 30;
 
 export class Request {

@@ -16,7 +16,6 @@ import {
 import {
   displayText,
   first,
-  hashString,
   Lua,
   LuaError,
   LuaTable,
@@ -29,6 +28,7 @@ import type { DebugSession } from './debugger/session.ts';
 import { errorTable, errorTextOf, isCounted } from './error-table.ts';
 import { LuaReply } from './lua-reply.ts';
 import { busyReplyThreshold } from './parameters.ts';
+import { RecentTexts } from './recent-texts.ts';
 import { createGlobals, type Globals } from './redis-api.ts';
 import { type KnownKey, type Request, RequestBuilder } from './request-builder.ts';
 import type { Script } from './script.ts';
@@ -40,8 +40,6 @@ const SLICE_MS = 2;
 const COMMAND_FUEL = 100;
 const LARGE_REQUEST_BYTES = 2 ** 15;
 const NO_BYTES = new Slice().view;
-const KEYS_HASH = hashString('KEYS');
-const ARGV_HASH = hashString('ARGV');
 
 /** A script cannot be left half done, so once it has written, nothing that would refuse a write is asked again. */
 const WAIVED_AFTER_WRITE =
@@ -87,6 +85,7 @@ export class Runner {
   limitMs = 0;
 
   private readonly requests: RequestBuilder;
+  private readonly texts = new RecentTexts();
   private readonly firstKey: KnownKey = { text: undefined, bytes: new Slice() };
   private isReadOnly = false;
   private callersDatabase!: SelectedDatabase;
@@ -104,7 +103,7 @@ export class Runner {
       shouldPause: () => this.shouldPause(),
       shouldPauseAtLine: (line) => this.session!.shouldStopAt(line),
     });
-    this.replies = new LuaReply(this.lua.runtime.memory);
+    this.replies = new LuaReply(this.lua.runtime.memory, this.texts);
     this.globals = createGlobals(this);
     kernel.config.watch(busyReplyThreshold, (ms) => (this.thresholdMs = ms));
   }
@@ -123,15 +122,14 @@ export class Runner {
   run(call: Call, script: Script, keyCount: number, isReadOnly: boolean, session?: DebugSession): Ending {
     const { lua, globals } = this;
     this.begin(call, script, isReadOnly, session);
-    const keys = listOfWords(call, 3, 3 + keyCount);
-    const rest = listOfWords(call, 3 + keyCount, call.args.count);
+    const keys = this.listOfWords(call, 3, 3 + keyCount);
+    const rest = this.listOfWords(call, 3 + keyCount, call.args.count);
     if (keyCount > 0) this.noteFirstKey(keys.items[0] as string, call.args.at(3));
     let outcome: Outcome;
     try {
       if (script.kind === 'eval') {
         lua.runtime.globals = globals.ofScripts;
-        globals.ofScripts.setField('KEYS', KEYS_HASH, keys);
-        globals.ofScripts.setField('ARGV', ARGV_HASH, rest);
+        globals.setArguments(keys, rest);
         outcome = lua.run(this.thread, script.main);
       } else {
         lua.runtime.globals = globals.ofFunctions;
@@ -238,6 +236,12 @@ export class Runner {
     this.setLimit(session === undefined ? this.thresholdMs : SLICE_MS);
   }
 
+  private listOfWords({ args }: Call, from: number, to: number): LuaTable {
+    const words = new Array<LuaValue>(to - from);
+    for (let i = from; i < to; i++) words[i - from] = this.texts.textOf(args.at(i));
+    return LuaTable.sequence(words);
+  }
+
   private noteFirstKey(text: string, { view, start, length, knownHash }: Slice): void {
     this.firstKey.text = text;
     this.firstKey.bytes.set(view, start, length).knownHash = knownHash;
@@ -256,10 +260,7 @@ export class Runner {
     nested.audience = Audience.All;
     if (nested.args.frameEnd > LARGE_REQUEST_BYTES) nested.args.release();
     this.forgetFirstKey();
-    if (this.script!.kind === 'eval') {
-      globals.ofScripts.setField('KEYS', KEYS_HASH, false);
-      globals.ofScripts.setField('ARGV', ARGV_HASH, false);
-    }
+    globals.setArguments(false, false);
     this.script = this.session = undefined;
   }
 
@@ -307,12 +308,6 @@ export class Runner {
 /** The error reply for what a script raised. */
 export function describeError(value: LuaValue): string {
   return value instanceof LuaTable ? errorTextOf(value) : `ERR ${displayText(value).split('\0', 1)[0]}`;
-}
-
-function listOfWords({ args }: Call, from: number, to: number): LuaTable {
-  const words = new Array<LuaValue>(to - from);
-  for (let i = from; i < to; i++) words[i - from] = args.at(i).toString();
-  return LuaTable.sequence(words);
 }
 
 /** What the gates, which have judged the script by its `commandFlags`, cannot know. */

@@ -1,3 +1,4 @@
+import { Block } from '@cinnabar/bytes';
 import { ArgumentError } from '../errors.ts';
 import type { Runtime } from '../runtime.ts';
 import { LuaTable } from '../table.ts';
@@ -6,8 +7,8 @@ import { type Arguments, intAt, optionAt, stringAt } from './arguments.ts';
 import { JsonDecoder } from './json-decoder.ts';
 import { BUFFER_BYTES, JsonEncoder } from './json-encoder.ts';
 import { JsonSettings } from './json-settings.ts';
-import { Shapes } from './json-shapes.ts';
 import type { Library } from './natives.ts';
+import { Shapes } from './shapes.ts';
 
 const MAX_INT = 2 ** 31 - 1;
 
@@ -38,16 +39,16 @@ function onlyArgument(args: Arguments): LuaValue {
 export class Cjson {
   readonly #runtime: Runtime;
   readonly #encoder: JsonEncoder;
-  readonly #scratch: Buffer;
+  readonly #scratch: Block;
   readonly #shapes: Shapes;
   #settings = new JsonSettings();
   #isChanged = false;
 
-  constructor(runtime: Runtime, scratch: Buffer = Buffer.allocUnsafeSlow(BUFFER_BYTES), shapes = new Shapes()) {
+  constructor(runtime: Runtime, scratch = new Block(BUFFER_BYTES), shapes = new Shapes()) {
     this.#scratch = scratch;
     this.#shapes = shapes;
     this.#runtime = runtime;
-    this.#encoder = new JsonEncoder(runtime.memory, scratch);
+    this.#encoder = new JsonEncoder(runtime.memory, scratch.bytes);
   }
 
   /** Undoes a script's changes, so that they do not reach the next. */

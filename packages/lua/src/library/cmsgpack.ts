@@ -7,6 +7,7 @@ import type { LuaValue } from '../values.ts';
 import { type Arguments, longAt, MAX_NATIVE_VALUES, stringAt } from './arguments.ts';
 import { decodeFloat, decodeInteger, encodeFloat, encodeInteger } from './binary.ts';
 import type { Library } from './natives.ts';
+import { Shapes } from './shapes.ts';
 import { TextBuilder } from './text-builder.ts';
 
 /** A table nested deeper is packed as nil, which also ends a cycle. */
@@ -78,8 +79,10 @@ class Unpacker {
   at: number;
   readonly #data: string;
   readonly #memory: MemoryGuard;
+  readonly #shapes: Shapes;
 
-  constructor(memory: MemoryGuard, data: string, at: number) {
+  constructor(memory: MemoryGuard, shapes: Shapes, data: string, at: number) {
+    this.#shapes = shapes;
     this.#memory = memory;
     this.#data = data;
     this.at = at;
@@ -120,22 +123,33 @@ class Unpacker {
 
   #table(count: number, isMap: boolean, depth: number): LuaTable {
     if (depth === MAX_UNPACK_DEPTH) throw new ScriptError('stack overflow (in function mp_decode_to_lua_array)');
-    const table = new LuaTable();
     this.#memory.reserve(TABLE_BYTES);
+    const values: LuaValue[] = [];
+    let shape = this.#shapes.root;
+    /** Takes over from `values` at the first entry that does not fit a plain list or a shape. */
+    let table: LuaTable | undefined;
     for (let index = 1; index <= count; index++) {
       const key = isMap ? this.value(depth + 1) : index;
       const value = this.value(depth + 1);
       if (key === undefined || Number.isNaN(key))
         throw new LuaError(`table index is ${key === undefined ? 'nil' : 'NaN'}`);
       this.#memory.reserve(16);
-      table.set(key, value);
+      const isPlain = table === undefined && value !== undefined && index <= LuaTable.MAX_ITEMS;
+      const next = isPlain && typeof key === 'string' ? this.#shapes.after(shape, key) : undefined;
+      if (isMap ? next !== undefined : isPlain) {
+        shape = next ?? shape;
+        values.push(value);
+      } else {
+        table ??= isMap ? shape.instantiate(values) : LuaTable.sequence(values);
+        table.set(key, value);
+      }
     }
-    return table;
+    return table ?? (isMap ? shape.instantiate(values) : LuaTable.sequence(values));
   }
 }
 
 /** With a limit or an offset, the values come after the offset at which it stopped, or -1 if that is the end. */
-function unpack(memory: MemoryGuard, args: Arguments, limit: number, offset: number): LuaValue[] {
+function unpack(memory: MemoryGuard, shapes: Shapes, args: Arguments, limit: number, offset: number): LuaValue[] {
   const data = stringAt(args, 0);
   if (offset < 0 || limit < 0) {
     throw new ScriptError(`Invalid request to unpack with offset of ${offset | 0} and limit of ${data.length}.`);
@@ -143,7 +157,7 @@ function unpack(memory: MemoryGuard, args: Arguments, limit: number, offset: num
   if (offset > data.length)
     throw new ScriptError(`Start offset ${offset | 0} greater than input length ${data.length}.`);
   const isWhole = limit === 0 && offset === 0;
-  const unpacker = new Unpacker(memory, data, offset);
+  const unpacker = new Unpacker(memory, shapes, data, offset);
   const values: LuaValue[] = [];
   while (unpacker.at < data.length && (isWhole || values.length < limit)) {
     if (values.length + 1 >= MAX_NATIVE_VALUES) {
@@ -155,6 +169,7 @@ function unpack(memory: MemoryGuard, args: Arguments, limit: number, offset: num
 }
 
 export function cmsgpackLibrary({ memory }: Runtime): Library {
+  const shapes = new Shapes();
   return {
     _NAME: 'cmsgpack',
     _VERSION: 'lua-cmsgpack 0.4.0',
@@ -165,8 +180,8 @@ export function cmsgpackLibrary({ memory }: Runtime): Library {
       for (const value of args) packValue(result, value, 0);
       return result.finish();
     },
-    unpack: (...args) => unpack(memory, args, 0, 0),
-    unpack_one: (...args) => unpack(memory, args, 1, longAt(args, 1, 0)),
-    unpack_limit: (...args) => unpack(memory, args, longAt(args, 1), longAt(args, 2, 0)),
+    unpack: (...args) => unpack(memory, shapes, args, 0, 0),
+    unpack_one: (...args) => unpack(memory, shapes, args, 1, longAt(args, 1, 0)),
+    unpack_limit: (...args) => unpack(memory, shapes, args, longAt(args, 1), longAt(args, 2, 0)),
   };
 }

@@ -1,11 +1,12 @@
 /** Reads JSON as lua-cjson does, which takes any number that C would, control characters in strings, and a NUL as the end. */
+import { Block } from '@cinnabar/bytes';
 import { ScriptError } from '../errors.ts';
 import { type MemoryGuard, TABLE_BYTES } from '../memory.ts';
 import { isDigit, numeralAt, numeralValue } from '../numbers.ts';
 import { hashString, LuaTable } from '../table.ts';
 import { JSON_NULL, type LuaValue } from '../values.ts';
 import { ARRAY_MARK, type JsonSettings, MAX_JSON_DEPTH } from './json-settings.ts';
-import { bytesOf, type Shape, type Shapes } from './json-shapes.ts';
+import { type Shape, type Shapes, Word } from './shapes.ts';
 import { TextBuilder } from './text-builder.ts';
 
 const enum Byte {
@@ -47,23 +48,28 @@ const UNICODE_ESCAPE =
 /** What C takes for a number and JSON does not. */
 const INVALID_NUMBER = /\+|-?(?:0[x\d]|inf|nan)/iy;
 const EXACT_DIGITS = 15;
-const TRUE = bytesOf('true');
-const FALSE = bytesOf('false');
-const NULL = bytesOf('null');
+/** The NUL after the text, and what `Word` needs. */
+const SPARE_BYTES = 4;
+const TRUE = new Word('true');
+const FALSE = new Word('false');
+const NULL = new Word('null');
 
 export class JsonDecoder {
   readonly #text: string;
   /** The same, with a NUL after it. V8 reads these several times faster than a string. */
   readonly #bytes: Uint8Array;
+  readonly #view: DataView;
   readonly #settings: JsonSettings;
   readonly #memory: MemoryGuard;
   readonly #shapes: Shapes;
   #at = 0;
 
-  constructor(text: string, settings: JsonSettings, memory: MemoryGuard, shapes: Shapes, scratch: Buffer) {
-    const bytes = text.length < scratch.length ? scratch : Buffer.allocUnsafe(text.length + 1);
+  constructor(text: string, settings: JsonSettings, memory: MemoryGuard, shapes: Shapes, scratch: Block) {
+    const size = text.length + SPARE_BYTES;
+    const { bytes, view } = size <= scratch.capacity ? scratch : new Block(size);
     bytes[bytes.write(text, 0, 'latin1')] = Byte.End;
     this.#bytes = bytes;
+    this.#view = view;
     this.#shapes = shapes;
     this.#text = text;
     this.#settings = settings;
@@ -157,16 +163,11 @@ export class JsonDecoder {
     const start = this.#at + 1;
     for (let i = 0; i < branches.length; i++) {
       const shape = branches[i]!;
-      if (!this.#has(shape.keyBytes, start)) continue;
+      if (!shape.keyBytes.isAt(this.#view, start)) continue;
       this.#at = start + shape.keyBytes.length;
       return shape;
     }
     return undefined;
-  }
-
-  #has(word: readonly number[], at: number): boolean {
-    for (let i = 0; i < word.length; i++) if (this.#byteAt(at + i) !== word[i]) return false;
-    return true;
   }
 
   #array(depth: number): LuaTable {
@@ -195,8 +196,8 @@ export class JsonDecoder {
     throw this.#fault(expected, PUNCTUATION_NAMES.get(byte) ?? 'invalid token', this.#at);
   }
 
-  #takeWord(word: readonly number[]): boolean {
-    if (!this.#has(word, this.#at)) return false;
+  #takeWord(word: Word): boolean {
+    if (!word.isAt(this.#view, this.#at)) return false;
     this.#at += word.length;
     return true;
   }

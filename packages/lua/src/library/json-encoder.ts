@@ -67,19 +67,28 @@ export class JsonEncoder {
   }
 
   #string(text: string): void {
+    const { length } = text;
     const bytes = this.#bytes;
+    const start = this.#length + 1;
+    if (start + length >= BUFFER_BYTES) return this.#anyString(text);
+    let escapes = 0;
+    for (let i = 0; i < length; i++) {
+      const byte = text.charCodeAt(i) & 0xff;
+      escapes |= IS_ESCAPED[byte]!;
+      bytes[start + i] = byte;
+    }
+    if (escapes !== 0) return this.#anyString(text);
+    bytes[start - 1] = bytes[start + length] = QUOTE;
+    this.#length = start + length + 1;
+  }
+
+  #anyString(text: string): void {
     this.#byte(QUOTE);
-    let length = this.#length;
     for (let i = 0; i < text.length; i++) {
       const byte = text.charCodeAt(i);
-      if (IS_ESCAPED[byte] === 0 && length < BUFFER_BYTES) bytes[length++] = byte;
-      else {
-        this.#length = length;
-        this.#word(ESCAPES[byte] || text[i]!);
-        length = this.#length;
-      }
+      if (IS_ESCAPED[byte] === 0) this.#byte(byte);
+      else this.#word(ESCAPES[byte]!);
     }
-    this.#length = length;
     this.#byte(QUOTE);
   }
 

@@ -2,6 +2,7 @@ import { Arguments, type Call, type Client, GatePlace, type Kernel } from '@cinn
 import { type LuaTable, type LuaValue, MemoryGuard } from '@cinnabar/lua';
 import type { Word } from '@cinnabar/resp';
 import { LuaReply } from '../lua-reply.ts';
+import { RecentTexts } from '../recent-texts.ts';
 import type { Prepare } from './session.ts';
 
 /** Commands that can reach keys which their arguments do not name, besides those that name none. */
@@ -10,7 +11,7 @@ const FAR_REACHING = new Set(['sort', 'sort_ro', 'move', 'copy']);
 /** Runs a command for its result, as `client`, with no gate or `rename-command` in the way. */
 function query(client: Client, ...words: Word[]): LuaValue {
   const { commands, dispatcher } = client.kernel;
-  const reply = new LuaReply(new MemoryGuard());
+  const reply = new LuaReply(new MemoryGuard(), new RecentTexts());
   const call = client.call.nested('script', reply);
   call.args = Arguments.of(words);
   call.command = commands.findDeclared(words[0] as string)!;

@@ -7,19 +7,38 @@ const MOST_KEYS = 64;
 const LONGEST_KEY = 64;
 const MOST_BRANCHES = 8;
 
-export function bytesOf(text: string): number[] {
-  return [...Buffer.from(text, 'latin1')];
+/** Bytes to look for, compared four at a time. Whatever is searched must have three spare bytes after its end. */
+export class Word {
+  readonly length: number;
+  readonly #whole: number[] = [];
+  readonly #rest: number;
+  readonly #restMask: number;
+
+  constructor(text: string) {
+    const bytes = Buffer.from(`${text}\0\0\0\0`, 'latin1');
+    this.length = text.length;
+    for (let at = 0; at + 4 <= text.length; at += 4) this.#whole.push(bytes.readInt32LE(at));
+    this.#rest = bytes.readInt32LE(text.length & ~3);
+    this.#restMask = (1 << (8 * (text.length & 3))) - 1;
+  }
+
+  /** It has no NUL, so it stops at the one that ends the text. */
+  isAt(view: DataView, start: number): boolean {
+    const whole = this.#whole;
+    for (let i = 0; i < whole.length; i++) if (view.getInt32(start + 4 * i, true) !== whole[i]) return false;
+    return (view.getInt32(start + 4 * whole.length, true) & this.#restMask) === this.#rest;
+  }
 }
 
 /**
- * A sequence of keys that JSON objects have had. Documents repeat their keys, so the decoder can guess each from the
+ * A sequence of keys that decoded objects have had. Documents repeat their keys, so a decoder can guess each from the
  * one before, which spares it a string and a hash, and can copy a table's layout rather than grow it key by key.
  */
 export class Shape {
-  /** The last key, which has no byte that JSON escapes. */
+  /** The last key. */
   readonly key: string;
-  /** That key and its closing quote. */
-  readonly keyBytes: readonly number[];
+  /** That key and its closing quote, for JSON, whose decoder makes shapes only of keys with no escapes. */
+  readonly keyBytes: Word;
   readonly branches: Shape[] = [];
   readonly #keys: readonly string[];
   #template: LuaTable | undefined = undefined;
@@ -28,7 +47,7 @@ export class Shape {
   constructor(keys: readonly string[] = []) {
     this.#keys = keys;
     this.key = keys.at(-1) ?? '';
-    this.keyBytes = bytesOf(`${this.key}"`);
+    this.keyBytes = new Word(`${this.key}"`);
   }
 
   /** Undefined if that would make too large or too bushy a shape. */
@@ -61,6 +80,13 @@ export class Shape {
 export class Shapes {
   root = new Shape();
   #count = 0;
+
+  /** The shape that has `key` after those of `shape`, if there is room for it. */
+  after(shape: Shape, key: string): Shape | undefined {
+    const { branches } = shape;
+    for (let i = 0; i < branches.length; i++) if (branches[i]!.key === key) return branches[i];
+    return this.extend(shape, key);
+  }
 
   /** Starts afresh when it has grown large, or when new kinds of document keep finding no room. */
   extend(shape: Shape, key: string): Shape | undefined {
