@@ -5,28 +5,32 @@ import { textOf } from './normalise.ts';
 
 export const isQueued = (reply: Reply) => reply.type === 'simple' && textOf(reply) === 'QUEUED';
 
-/** Takes published messages out from among the replies, and gives for each reply those that followed it. */
+const MESSAGE_KINDS = ['message', 'pmessage', 'smessage', 'invalidate'];
+
+/** Takes published messages and invalidations out from among the replies, and gives for each reply those that followed it. */
 export function separateMessages(received: Reply[]): { replies: Reply[]; messages: Reply[][] } {
   const replies: Reply[] = [];
   const messages: Reply[][] = [];
   for (const reply of received) {
-    if (reply.type === 'push' && textOf(reply.items[0]!) === 'pmessage')
-      messages.at(-1)?.push({ type: 'array', items: reply.items.slice(2) });
-    else {
+    if (reply.type === 'push' && MESSAGE_KINDS.includes(textOf(reply.items[0]!))) {
+      // Patterns that match one channel have no order.
+      const isByPattern = textOf(reply.items[0]!) === 'pmessage';
+      messages.at(-1)?.push({ type: 'array', items: isByPattern ? reply.items.slice(2) : reply.items });
+    } else {
       replies.push(reply);
       messages.push([]);
     }
   }
-  return { replies, messages: messages.map(withMissesAsSet) };
+  return { replies, messages: messages.map(withLookupsAsSet) };
 }
 
-/** How often a command looks for a key, and in what order, is its own affair. */
-function withMissesAsSet(messages: Reply[]): Reply[] {
-  const isMiss = (message: Reply) => toWire(message).endsWith('\r\nkeymiss\r\n');
-  const misses = new Map(messages.filter(isMiss).map((miss) => [toWire(miss), miss]));
+/** How often a command looks for a key, and in what order it invalidates keys, is its own affair. */
+function withLookupsAsSet(messages: Reply[]): Reply[] {
+  const isOfLookup = (message: Reply) => /^\*2\r\n\$10\r\ninvalidate|\r\nkeymiss\r\n$/.test(toWire(message));
+  const lookups = new Map(messages.filter(isOfLookup).map((message) => [toWire(message), message]));
   return [
-    ...messages.filter((message) => !isMiss(message)),
-    ...[...misses.keys()].sort().map((wire) => misses.get(wire)!),
+    ...messages.filter((message) => !isOfLookup(message)),
+    ...[...lookups.keys()].sort().map((wire) => lookups.get(wire)!),
   ];
 }
 

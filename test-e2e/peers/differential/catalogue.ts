@@ -45,7 +45,15 @@ export class Catalogue {
   }
 
   ruleFor(words: Words): Rule {
-    return this.entries.get(this.nameOf(words))?.rule ?? {};
+    const rule = this.entries.get(this.nameOf(words))?.rule ?? {};
+    const inner = rule.inner?.(words);
+    if (inner === undefined) return rule;
+    const { normalise, ...rest } = this.ruleFor(inner);
+    return {
+      ...rest,
+      skip: () => !this.canCompare(inner),
+      normalise: (reply, _, before) => normalise?.(reply, inner, before) ?? reply,
+    };
   }
 
   /** Whether both servers have the command, and this call of it has one right outcome. */

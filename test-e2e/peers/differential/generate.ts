@@ -21,7 +21,7 @@ class CallWriter {
     private readonly draw: Draw,
     private readonly key: () => string,
   ) {
-    this.repeats = draw.pick([1, 1, 1, 2, 2, 3, 5]);
+    this.repeats = draw.pick(draw.chance(0.02) ? [17, 70] : [1, 1, 1, 2, 2, 3, 5]);
   }
 
   write(): Words {
@@ -88,12 +88,16 @@ export function generateScenario(catalogue: Catalogue, groupName: string, draw: 
   const group = catalogue.groups.find(({ name }) => name === groupName)!;
   if (group.hints.surround) {
     const inner = draw.pick(catalogue.groups.filter(({ hints, commands }) => !hints.surround && commands.length > 0));
-    return group.hints.surround(generateScenario(catalogue, inner.name, draw), draw);
+    const scenario = generateScenario(catalogue, inner.name, draw);
+    const keys = scenario.flat().filter((word) => /^[a-z]+:\d$/.test(word));
+    const call = () => new CallWriter(draw.weighted(group.commands), draw, () => draw.pick(keys)).write();
+    const surrounded = group.hints.surround(scenario, draw, { call, ruleFor: (words) => catalogue.ruleFor(words) });
+    return surrounded.filter((words) => catalogue.canCompare(words));
   }
   const typed = catalogue.groups.filter(({ hints, commands }) => hints.keyPrefix && commands.length > 0);
   const generic = catalogue.groups.find(({ name }) => name === 'generic')!;
   const focus = group.hints.keyPrefix ? group : draw.pick(typed);
-  const { keyPrefix, smallLimits = {}, largeSizes = SMALL_SIZES } = focus.hints;
+  const { keyPrefix, smallLimits = {}, largeSizes = SMALL_SIZES, hugeSizes = largeSizes } = focus.hints;
   const scenario: Words[] = draw.chance(0.5) ? [['HELLO', '3']] : [];
 
   const hasSmallLimits = draw.chance(0.5);
@@ -101,6 +105,7 @@ export function generateScenario(catalogue: Catalogue, groupName: string, draw: 
     for (const [name, value] of Object.entries(smallLimits)) scenario.push(['CONFIG', 'SET', name, String(value)]);
   }
   draw.size = draw.pick(hasSmallLimits || draw.chance(0.4) ? SMALL_SIZES : largeSizes);
+  if (draw.chance(0.03)) draw.size = draw.pick(hugeSizes);
   draw.elements = draw.pick(['integers', 'short', 'any', 'any']);
   for (const { hints } of typed) {
     const sizes = hints === focus.hints ? [draw.size, draw.between(1, draw.size)] : [3];

@@ -1,12 +1,16 @@
 /**
  * What declarations do not say: which arguments are worth sending, and which parts of a reply may rightly differ.
- * Each file in groups/ is named for a command group and exports its `Hints` by default. Groups with no file are not run.
+ * Each file in groups/ exports its `Hints` by default. It covers the command group that it is named for, if there is
+ * one, and the commands that it names.
  */
 import type { Reply } from '../../support/standalone.ts';
 import type { Draw } from './draw.ts';
 
 /** A command and its arguments. */
 export type Words = string[];
+
+/** The one ACL user that a scenario may make. */
+export const USER = 'tested';
 
 /** Generators of arguments, by their name in the declaration. */
 export type ArgumentHints = Record<string, (draw: Draw) => string>;
@@ -23,10 +27,18 @@ export type Rule = {
   after?(words: Words): Words[];
   /** Removes what may differ from a reply that is not an error. */
   normalise?(reply: Reply, words: Words, before: Reply[]): Reply;
+  /** For a command that runs another: gives that one, whose rule then applies. */
+  inner?(words: Words): Words | undefined;
   /** Errors that match this are worded differently on purpose, and count as the same. */
   sameError?: RegExp;
   /** Whether two unequal integers in the replies count as the same. */
   isClose?(a: number, b: number): boolean;
+};
+
+type Surroundings = {
+  /** A random call of one of the group's own commands. */
+  call(): Words;
+  ruleFor(words: Words): Rule;
 };
 
 export type Hints = {
@@ -36,12 +48,14 @@ export type Hints = {
   smallLimits?: Record<string, number>;
   /** Sizes around the encoding thresholds of the default settings. */
   largeSizes?: number[];
+  /** Sizes that span many pages, blocks or levels of a tree. They are slow to compare, so they are drawn seldom. */
+  hugeSizes?: number[];
   /** Commands that create a value of `size` elements. */
   populate?(key: string, size: number, draw: Draw): Words[];
   /** Commands that read all of a value, by what TYPE calls it. */
   contents?: Record<string, (key: string) => Words[]>;
   /** For a group that has no data of its own: adds its commands to a scenario of some other group. */
-  surround?(scenario: Words[], draw: Draw): Words[];
+  surround?(scenario: Words[], draw: Draw, context: Surroundings): Words[];
   arguments?: ArgumentHints;
   /** By command names, separated by spaces. Naming a command of another group adds it to this one. */
   commands?: Record<string, Rule>;

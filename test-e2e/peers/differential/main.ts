@@ -22,7 +22,7 @@ async function main(options: Parameters<typeof runDifferential>[1]): Promise<voi
     const { compared, differences, oracleFailures, onlyFailed } = await runDifferential(servers, options, console.log);
     console.log(`Seed ${options.seed}: ${compared} commands, ${differences} differences.`);
     if (oracleFailures) console.log(`Redis itself failed in ${oracleFailures} scenarios, which prove nothing.`);
-    if (onlyFailed.length) console.log(`Only errors were compared, so check the hints of: ${onlyFailed.join(' ')}`);
+    if (onlyFailed.length) console.log(`Only errors were compared, so check the hints of: ${onlyFailed.join(', ')}`);
     process.exitCode = differences ? 1 : 0;
   } finally {
     await Promise.all(started.map((server) => server.dispose()));

@@ -1,14 +1,25 @@
 import { type Client, encode, type Reply, type ServerProcess, toValue } from '../../support/standalone.ts';
 import { isQueued, separateMessages, spreadTransactions } from './arrange.ts';
 import type { Catalogue } from './catalogue.ts';
-import type { Rule, Words } from './hints.ts';
+import { type Rule, USER, type Words } from './hints.ts';
 import { textOf } from './normalise.ts';
 
 /** The last of `commands` got these two replies. With no reply of ours, our server crashed or hung. */
 export type Difference = { commands: Words[]; ours: Reply | undefined; theirs: Reply; log?: string };
 
 /** A small size limit keeps stray offsets cheap, and a fast timer ends blocked commands soon. */
-export const SERVER_ARGS = ['--save', '', '--databases', 2, '--proto-max-bulk-len', '1mb', '--hz', 500];
+export const SERVER_ARGS = [
+  '--save',
+  '',
+  '--databases',
+  2,
+  '--proto-max-bulk-len',
+  '1mb',
+  '--hz',
+  500,
+  '--enable-debug-command',
+  'yes',
+];
 
 const HANG_MS = 10_000;
 /** Ends each exchange, so that a missing or extra reply cannot disturb the next. */
@@ -69,7 +80,7 @@ class Side {
 
 /** Our server and the oracle, given the same commands. */
 export class Pair {
-  /** The commands that Redis has answered with something other than an error. */
+  /** The commands that Redis has answered with something other than an error, alone and with each word that they had. */
   readonly succeeded = new Set<string>();
 
   private constructor(
@@ -89,7 +100,7 @@ export class Pair {
   /** Runs `commands` from a clean start, and gives the first difference in their replies. */
   compare(commands: Words[]): Promise<Difference | undefined> {
     const settings = Object.entries(this.defaults).map((setting) => ['CONFIG', 'SET', ...setting]);
-    return this.exchange([['RESET'], ['FLUSHALL'], ...settings], commands);
+    return this.exchange([['RESET'], ['FLUSHALL'], ['ACL', 'DELUSER', USER], ...settings], commands);
   }
 
   /** After `compare(commands)` found none, looks for a difference in keys, values, deadlines and encodings. */
@@ -106,9 +117,17 @@ export class Pair {
         inspection.push(['TYPE', key], ...read(key), ['PEXPIRETIME', key], ['OBJECT', 'ENCODING', key]);
       });
     }
+    inspection.push(['DEBUG', 'DIGEST']);
     const comparable = inspection.filter((words) => this.catalogue.canCompare(words));
     const difference = await this.exchange([], comparable);
     return difference && { ...difference, commands: [...commands, ...difference.commands] };
+  }
+
+  private noteSuccess(words: Words): void {
+    const name = this.catalogue.nameOf(words);
+    this.succeeded.add(name);
+    for (const word of words.slice(0, 40))
+      if (/^[A-Z~=$*][A-Z\d_-]*$/.test(word)) this.succeeded.add(`${name} ${word}`);
   }
 
   private async exchange(setUp: Words[], commands: Words[]): Promise<Difference | undefined> {
@@ -121,7 +140,14 @@ export class Pair {
       return { words, rule, start, at };
     });
     const [ours, theirs] = await Promise.all([this.ours.send(sent), this.theirs.send(sent)]);
-    if (theirs.log !== undefined || theirs.replies.length !== sent.length) throw new OracleFailure(theirs.log);
+    if (theirs.log !== undefined || theirs.replies.length !== sent.length) {
+      const cause =
+        theirs.log
+          ?.match(/^argv.*|^.*(crashed by|ASSERT).*/gm)
+          ?.slice(0, 12)
+          .join('\n') ?? theirs.log?.slice(-300);
+      throw new OracleFailure(cause ?? `${theirs.replies.length} replies to ${sent.length} commands`);
+    }
     if (ours.log !== undefined) return { commands, ours: undefined, theirs: theirs.replies.at(-1)!, log: ours.log };
 
     for (const [i, { words, rule, start, at }] of steps.entries()) {
@@ -130,9 +156,8 @@ export class Pair {
         if (reply.type === 'error' || isQueued(reply)) return reply;
         return rule.normalise?.(reply, words, replies.slice(start, at)) ?? reply;
       }) as [Reply, Reply];
-      if (b.type !== 'error') this.succeeded.add(this.catalogue.nameOf(words));
-      // HELLO is there to choose the protocol, and its reply describes the server.
-      if (words[0] !== 'HELLO' && !areSame(a, b, rule)) return { commands: upTo(commands, i), ours: a, theirs: b };
+      if (b.type !== 'error') this.noteSuccess(words);
+      if (!areSame(a, b, rule)) return { commands: upTo(commands, i), ours: a, theirs: b };
       // A command that fails may stop after more lookups or fewer.
       if (b.type === 'error') continue;
       const [heard, due] = [ours, theirs].map(({ messages }): Reply => ({ type: 'push', items: messages[at] ?? [] }));

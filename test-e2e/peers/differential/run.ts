@@ -1,5 +1,5 @@
 import { type Reply, type ServerProcess, toWire } from '../../support/standalone.ts';
-import { fetchDeclarations } from '../declarations.ts';
+import { type ArgumentTree, fetchDeclarations } from '../declarations.ts';
 import { Catalogue } from './catalogue.ts';
 import { Draw } from './draw.ts';
 import { generateScenario } from './generate.ts';
@@ -36,6 +36,10 @@ function describe({ commands, ours, theirs, log = '' }: Difference): string {
   return [...lines, `ours:  ${abridge(a, from)}`, `Redis: ${abridge(b, from)}`].join('\n');
 }
 
+function tokensOf(trees: ArgumentTree[]): string[] {
+  return trees.flatMap(({ token, arguments: children = [] }) => [...(token ? [token] : []), ...tokensOf(children)]);
+}
+
 /** Compares two servers, started with SERVER_ARGS, and reports the first difference in each command as a short case. */
 export async function runDifferential(
   servers: { ours: ServerProcess; theirs: ServerProcess },
@@ -45,8 +49,7 @@ export async function runDifferential(
   const declarationsOf = async (server: ServerProcess) => fetchDeclarations(await server.connect({ protocol: 3 }));
   const catalogue = new Catalogue(await declarationsOf(servers.ours), await declarationsOf(servers.theirs));
   const pair = await Pair.of(servers.ours, servers.theirs, catalogue);
-  const present = catalogue.groups.filter((group) => groups.includes(group.name) && group.commands.length > 0);
-  if (present.length === 0) throw new Error(`The servers share no command of these groups: ${groups.join(', ')}`);
+  const present = catalogue.groups.filter((group) => groups.includes(group.name));
 
   const seeds = new Draw(seed);
   const reported = new Set<string>();
@@ -64,9 +67,15 @@ export async function runDifferential(
       report(`Seed ${seed}, scenario ${i} (${group}):\n${describe(await shrink(found, pair, catalogue))}\n`);
     } catch (error) {
       if (!(error instanceof OracleFailure)) throw error;
-      outcome.oracleFailures++;
+      if (outcome.oracleFailures++ < maxDifferences)
+        report(`Redis failed in scenario ${i} (${group}):\n${error.message}\n`);
     }
   }
-  const names = present.flatMap((group) => group.commands.map(({ declaration }) => declaration.name));
+  const names = present.flatMap((group) =>
+    group.commands.flatMap(({ declaration: { name, arguments: trees } }) => [
+      name,
+      ...tokensOf(trees).map((token) => `${name} ${token}`),
+    ]),
+  );
   return { ...outcome, onlyFailed: names.filter((name) => !pair.succeeded.has(name)) };
 }

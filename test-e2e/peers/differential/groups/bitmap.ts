@@ -9,6 +9,7 @@ export default {
   keyPrefix: 'bitmap',
   // Word-at-a-time loops have heads and tails to get wrong.
   largeSizes: [31, 32, 33, 64, 257],
+  hugeSizes: [4099, 70_001],
   populate: (key, size, draw) => [['SET', key, times(size, () => byte(draw)).join('')]],
   arguments: {
     bit: oneOf(0, 1),
@@ -23,6 +24,7 @@ export default {
         increment: fieldValue,
       },
     },
+    bitop: { weight: 2 },
     bitfield: { weight: 3 },
   },
 } satisfies Hints;

@@ -19,6 +19,7 @@ export default {
   keyPrefix: 'geo',
   smallLimits: { 'zset-max-listpack-entries': 4 },
   largeSizes: [127, 129],
+  hugeSizes: [1500],
   populate: (key, size, draw) => [
     ['GEOADD', key, ...times(size, (i) => [longitude(draw), latitude(draw), draw.nthElement(i)])],
   ],

@@ -8,6 +8,7 @@ export default {
   keyPrefix: 'hash',
   smallLimits: { 'hash-max-listpack-entries': 4, 'hash-max-listpack-value': 8 },
   largeSizes: [127, 510, 512, 513],
+  hugeSizes: [3000],
   populate: (key, size, draw) => [['HSET', key, ...times(size, (i) => [draw.nthElement(i), draw.nthElement(i + 1)])]],
   contents: {
     hash: (key) => [

@@ -6,6 +6,7 @@ export default {
   smallLimits: { 'list-max-listpack-size': 4, 'list-compress-depth': 1 },
   // A node holds 8 kB by default.
   largeSizes: [130, 1500, 2000],
+  hugeSizes: [9000],
   populate: (key, size, draw) => [['RPUSH', key, ...times(size, () => draw.element())]],
   contents: { list: (key) => [['LRANGE', key, '0', '-1']] },
   commands: {

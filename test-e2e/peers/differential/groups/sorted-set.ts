@@ -26,6 +26,7 @@ export default {
   keyPrefix: 'zset',
   smallLimits: { 'zset-max-listpack-entries': 4, 'zset-max-listpack-value': 8 },
   largeSizes: [126, 128, 129, 700],
+  hugeSizes: [5000],
   populate: (key, size, draw) => [
     ['ZADD', key, ...times(size, (i) => [draw.float(), draw.nthElement(i)])],
     ['ZADD', LEX_KEY, ...times(size, (i) => ['0', draw.nthElement(i)])],

@@ -45,6 +45,7 @@ export default {
   keyPrefix: 'stream',
   smallLimits: { 'stream-node-max-entries': 4 },
   largeSizes: [99, 101, 250],
+  hugeSizes: [1200],
   populate: (key, size, draw) => [
     ...Array.from({ length: size }, () => [
       'XADD',

@@ -1,9 +1,12 @@
-import type { Hints } from '../hints.ts';
+import { type Hints, times } from '../hints.ts';
 import { expiryArguments, takesDurationAfterKey, takesExpiryOptions } from '../time.ts';
 
 export default {
   keyPrefix: 'string',
-  populate: (key, _size, draw) => [['SET', key, draw.element()]],
+  // A string lives in its key's entry, in a cell or in pages of its own, by its length.
+  largeSizes: [3, 3, 40, 100, 400],
+  hugeSizes: [1000, 2000],
+  populate: (key, size, draw) => [['SET', key, times(size > 20 ? size : 1, () => draw.element()).join('')]],
   contents: { string: (key) => [['GET', key]] },
   arguments: expiryArguments,
   commands: {

@@ -1,0 +1,22 @@
+import { type Hints, oneOf, wordsAfter } from '../hints.ts';
+import { shapeOnly } from '../normalise.ts';
+
+export default {
+  /** Mixes in the commands that are about the connection or the server, and that have one right reply. */
+  surround: (scenario, draw, { call }) => scenario.flatMap((words) => (draw.chance(0.5) ? [call(), words] : [words])),
+  arguments: { protover: oneOf(2, 3, 3, 1, 4), username: oneOf('default'), 'client-id': oneOf(0, -1) },
+  commands: {
+    'ping echo client|getname client|no-touch client|no-evict': {},
+    'client|unblock client|unpause latency|history script|exists': {},
+    // Redis checks these only as far as a zero byte.
+    'client|setinfo client|setname': { skip: (words) => words.some((word) => word.includes('\0')) },
+    hello: {
+      // In a pipeline, Redis sends no reply to a login that fails.
+      skip: (words) => wordsAfter(words, 'AUTH').some((user) => user !== 'default'),
+      // Its reply describes the server.
+      normalise: (reply) => ('items' in reply ? { ...reply, items: [] } : reply),
+    },
+    'time lastsave memory|usage slowlog|len client|id': { normalise: shapeOnly },
+    flushall: { weight: 0.1 },
+  },
+} satisfies Hints;

@@ -1,0 +1,31 @@
+import type { Hints, Words } from '../hints.ts';
+
+const RELAYS = [
+  'return redis.pcall(unpack(ARGV))',
+  'redis.setresp(3) return redis.pcall(unpack(ARGV))',
+  'return redis.call(unpack(ARGV))',
+];
+const COPY_BY_PAYLOAD = `
+  local payload = redis.call('DUMP', KEYS[1])
+  return payload and redis.call('RESTORE', KEYS[2], 0, payload, 'REPLACE', unpack(ARGV))`;
+/** Well under what Lua can unpack. */
+const MOST_WORDS = 1000;
+
+export default {
+  /** Sends most commands through a script, so that their replies become Lua values and then replies again. */
+  surround(scenario, draw, { ruleFor }) {
+    const keys = scenario.flat().filter((word) => /^(?!hll|geo)[a-z]+:\d$/.test(word));
+    return scenario.flatMap((words): Words[] => {
+      const { before, after } = ruleFor(words);
+      // What a script selects ends with it, and a rule that sends other commands compares their plain replies.
+      // XINFO's map has more fields in Redis, which changes the order of its table.
+      const staysPlain =
+        before || after || /^(hello|config|select|xinfo)$/i.test(words[0]!) || words.length > MOST_WORDS;
+      const call = staysPlain || draw.chance(0.2) ? words : ['EVAL', draw.pick(RELAYS), '0', ...words];
+      if (!draw.chance(0.03)) return [call];
+      const key = draw.pick(keys);
+      return [call, ['EVAL', COPY_BY_PAYLOAD, '2', key, key, ...draw.pick([[], ['ABSTTL'], ['IDLETIME', '5']])]];
+    });
+  },
+  commands: { eval: { inner: (words) => (RELAYS.includes(words[1]!) ? words.slice(3) : undefined) } },
+} satisfies Hints;

@@ -1,0 +1,19 @@
+import { type Hints, hasToken } from '../hints.ts';
+
+export default {
+  /** Has the connection cache what it reads. Its invalidations are compared after each command. */
+  surround: (scenario, draw, { call }) => [
+    ['HELLO', '3'],
+    ['CLIENT', 'TRACKING', 'ON', ...draw.pick([[], [], ['OPTIN'], ['OPTOUT']])],
+    // We invalidate on SWAPDB, and on the growth of a string by a BITFIELD that fails. Redis tells of a flush before its reply.
+    ...scenario
+      .filter((words) => !hasToken(words, 'SWAPDB', 'FAIL', 'FLUSHDB'))
+      .flatMap((words) => (draw.chance(0.1) ? [call(), words] : [words])),
+  ],
+  commands: {
+    // Broadcasts come at the end of the server's turn, wherever that falls.
+    'client|tracking': { weight: 0.3, skip: (words) => hasToken(words, 'BCAST', 'REDIRECT') },
+    'client|caching': { weight: 3 },
+    'client|trackinginfo client|getredir': {},
+  },
+} satisfies Hints;
