@@ -66,6 +66,7 @@ test('a loading server says so, and stopping it leaves its file alone', async ()
   await server.start(['--key-load-delay', 100_000]);
   const client = await server.connect();
   expect(await client.wire('GET', 'key:1')).toMatch(/^-LOADING/);
+  expect(await client.wire('CONFIG', 'SET', 'hz', 10, 'DIR', '.')).toMatch(/^-LOADING/);
   await eventually(async () =>
     expect(await client.info()).toMatchObject({ loading: '1', loading_total_bytes: String(snapshot.length) }),
   );

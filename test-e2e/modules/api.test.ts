@@ -113,6 +113,10 @@ test('MODULE loads, lists and unloads, and a listener hears of changes', async (
   await load('faulty.mjs');
   await expect(client.call('MODULE', 'UNLOAD', 'faulty')).rejects.toThrow('data types');
   expect(await client.call('MODULE', 'UNLOAD', 'listener')).toBe('OK');
+  await expect(client.call('MODULE', 'LOADEX', 'listener.mjs', 'CONFIG', 'a', 'b')).rejects.toThrow('no settings');
+  await client.call('MODULE', 'LOADEX', 'listener.mjs', 'ARGS', 'extended');
+  expect(await client.wire('MODULE', 'LIST')).toContain('args\r\n*1\r\n$8\r\nextended');
+  await client.call('MODULE', 'UNLOAD', 'listener');
   await expect(client.call('HEARD')).rejects.toThrow('unknown command');
 });
 

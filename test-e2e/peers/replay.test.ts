@@ -110,7 +110,7 @@ test.each([
     return difference && `AOF\n${difference}`;
   }
 
-  const groups = catalogue.groups.filter(({ name, commands }) => name !== 'pubsub' && commands.length > 0);
+  const groups = catalogue.groups.filter(({ name, hints }) => !hints.surround || name === 'transactions');
   const draw = new Draw(Number(process.env.REPLAY_SEED ?? 1));
   const reports = new Map<string, string>();
   for (let i = 0; i < SCENARIOS && reports.size < 5; i++) {

@@ -1,5 +1,6 @@
 import { ConfigError, describeSystemError } from '@cinnabar/config';
 import {
+  type Arguments,
   type Call,
   type Client,
   type Fields,
@@ -184,7 +185,8 @@ export class Loading {
     // Whoever connects the moment that the port opens should not get an error for a load that is nearly over.
     const isBrief = this.progress.totalBytes === 0 || this.kernel.nowMs - this.startedMs < BRIEF_LOAD_MS;
     if (!this.hasStarted && isBrief) return POSTPONED;
-    for (const { command } of call.requests) {
+    for (const { command, args } of call.requests) {
+      if (command.name === 'config|set' && setsDir(args)) return LOADING;
       const mayRun = this.isServing ? !command.has('no_async_loading') : command.has('loading');
       if (!mayRun && !this.endedBy.includes(command.name)) return LOADING;
     }
@@ -223,4 +225,10 @@ export class Loading {
 export function explained(error: unknown, context: string): unknown {
   if (error instanceof RdbError) return new LoadError(`${context}, ${error.message}`);
   return isSystemError(error) ? new LoadError(`${context}: ${describeSystemError(error)}`) : error;
+}
+
+/** The files that are still to be read, and the AOF that is opened next, are found through `dir`. */
+function setsDir(args: Arguments): boolean {
+  for (let at = 2; at < args.count; at += 2) if (args.is(at, 'dir')) return true;
+  return false;
 }

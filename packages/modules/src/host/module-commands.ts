@@ -1,5 +1,13 @@
 import { ConfigError } from '@cinnabar/config';
-import { type Call, commandGroup, enableModuleCommand, type Kernel, ReplyError, Suspended } from '@cinnabar/kernel';
+import {
+  type Call,
+  commandGroup,
+  enableModuleCommand,
+  type Kernel,
+  ReplyError,
+  Suspended,
+  SYNTAX_ERROR,
+} from '@cinnabar/kernel';
 import { writeValue } from '@cinnabar/resp';
 import { encodeUtf8 } from './data.ts';
 import type { ModuleSource } from './loaded-module.ts';
@@ -12,6 +20,7 @@ const ADMIN_FLAGS = ['admin', 'noscript', 'no_async_loading'] as const;
 const NOT_ALLOWED = new ReplyError(
   'ERR MODULE command not allowed. If the enable-module-command option is set to "local", you can run it from a local connection, otherwise you need to set this option in the configuration file, and then restart the server.',
 );
+const NO_SETTINGS = new ReplyError('ERR Error loading the extension. A module has no settings: give it ARGS');
 
 function checkPermitted({ client, kernel }: Call): void {
   if (!client.isPermitted(kernel.config.get(enableModuleCommand))) throw NOT_ALLOWED;
@@ -38,6 +47,24 @@ function addModule(kernel: Kernel, source: ModuleSource): void {
   kernel.log.notice(`Module '${source.definition.name}' loaded from ${source.path}`);
 }
 
+/** `words` are the module's path and its arguments. */
+function loadFile({ kernel, reply }: Call, words: string[]): Suspended {
+  let outcome: ModuleSource | ConfigError;
+  const keep = (result: typeof outcome): void => {
+    outcome = result;
+  };
+  return new Suspended(importModule(kernel.config, words).then(keep, keep), () => {
+    try {
+      if (outcome instanceof ConfigError) throw outcome;
+      addModule(kernel, outcome);
+    } catch (error) {
+      if (!(error instanceof ConfigError)) throw error;
+      throw new ReplyError(encodeUtf8(`ERR Error loading the extension. ${error.message}`));
+    }
+    reply.ok();
+  });
+}
+
 const container = command({ name: 'module', summary: 'Lists, loads and unloads modules.', arity: -2 });
 
 const list = command({
@@ -56,22 +83,23 @@ const load = command({
   arity: -3,
   flags: ADMIN_FLAGS,
   run(call) {
-    const { kernel, args } = call;
     checkPermitted(call);
-    let outcome: ModuleSource | ConfigError;
-    const keep = (result: typeof outcome): void => {
-      outcome = result;
-    };
-    return new Suspended(importModule(kernel.config, args.texts(2)).then(keep, keep), () => {
-      try {
-        if (outcome instanceof ConfigError) throw outcome;
-        addModule(kernel, outcome);
-      } catch (error) {
-        if (!(error instanceof ConfigError)) throw error;
-        throw new ReplyError(encodeUtf8(`ERR Error loading the extension. ${error.message}`));
-      }
-      call.reply.ok();
-    });
+    return loadFile(call, call.args.texts(2));
+  },
+});
+
+const loadex = command({
+  name: 'module|loadex',
+  summary: 'Like MODULE LOAD. CONFIG is refused, since a module has no settings.',
+  syntax: 'path [CONFIG (name value)]... [ARGS args...]',
+  arity: -3,
+  flags: ADMIN_FLAGS,
+  run(call) {
+    const { args } = call;
+    checkPermitted(call);
+    if (args.count > 3 && args.is(3, 'config')) throw NO_SETTINGS;
+    if (args.count > 3 && !args.is(3, 'args')) throw SYNTAX_ERROR;
+    return loadFile(call, args.texts(2).toSpliced(1, 1));
   },
 });
 
@@ -94,4 +122,4 @@ const unload = command({
   },
 });
 
-export const moduleCommands = [container, list, load, unload];
+export const moduleCommands = [container, list, load, loadex, unload];
