@@ -1,6 +1,6 @@
 import { open, rm } from 'node:fs/promises';
 import { describeSystemError } from '@cinnabar/config';
-import type { Kernel } from '@cinnabar/kernel';
+import type { Hook, Kernel } from '@cinnabar/kernel';
 import { Aof, Saver, Snapshots } from '@cinnabar/persistence';
 import { type History, randomId } from '../history.ts';
 import {
@@ -13,10 +13,11 @@ import {
 import { type Replica, ReplicaState } from './replica.ts';
 
 const FILE_PIECE_BYTES = 2 ** 20;
+const ALL_DROPPED = 'Diskless rdb transfer, last replica dropped';
 
 interface Audience {
   readonly all: ReadonlyMap<unknown, Replica>;
-  readonly changed: { emit(): void };
+  readonly changed: Hook;
 }
 
 const stillThere = (replicas: readonly Replica[]): Replica[] => replicas.filter(({ client }) => client.isOpen);
@@ -93,7 +94,7 @@ export class FullSyncs {
     const mark = randomId();
     const write = async (bytes: Buffer): Promise<void> => {
       await Promise.all(stillThere(group).map((replica) => replica.transfer(bytes, this.timeoutMs)));
-      if (stillThere(group).length === 0) throw new Error('Diskless rdb transfer, last replica dropped');
+      if (stillThere(group).length === 0) throw new Error(ALL_DROPPED);
     };
     const snapshots = this.kernel.get(Snapshots);
     const keyless: Buffer[] = [];
@@ -101,9 +102,10 @@ export class FullSyncs {
     if (omitsKeys) snapshots.writeNow((bytes) => keyless.push(Buffer.from(bytes)), undefined, { omitsKeys });
     const snapshot = omitsKeys ? undefined : snapshots.start('replication', { write });
     log.notice(`Background RDB transfer started by pid ${process.pid}`);
-    this.announce(group, ReplicaState.Transferring);
+    this.announce(group, ReplicaState.SavingToSocket);
     for (const replica of group) replica.sendText(`$EOF:${mark}\r\n`);
-    await (snapshot?.done ?? write(Buffer.concat(keyless)));
+    const abort = (): void => snapshot?.abort(new Error(ALL_DROPPED));
+    await this.whileWanted(group, snapshot?.done ?? write(Buffer.concat(keyless)), abort);
     log.notice(`Diskless rdb transfer done, ${stillThere(group).length} replicas still up.`);
     for (const replica of stillThere(group)) {
       replica.sendText(mark);
@@ -117,7 +119,11 @@ export class FullSyncs {
     const { path } = saver;
     const saved = saver.saveInBackground();
     this.announce(group, ReplicaState.Saving);
-    if (!(await saved)) throw new Error('The snapshot could not be saved');
+    const { current } = kernel.get(Snapshots);
+    const cancel = (): void => {
+      if (!saver.hasSavePoints && kernel.get(Snapshots).current === current) saver.cancel();
+    };
+    if (!(await this.whileWanted(group, saved, cancel))) throw new Error('The snapshot could not be saved');
     const file = await open(path);
     try {
       const isOnlyForSync = !saver.hasSavePoints && !kernel.get(Aof).isEnabled;
@@ -139,6 +145,11 @@ export class FullSyncs {
     } finally {
       await file.close();
     }
+  }
+
+  /** Calls `giveUp` if the last of the group leaves before `work` is done. */
+  private whileWanted<Result>(group: readonly Replica[], work: Promise<Result>, giveUp: () => void): Promise<Result> {
+    return work.finally(this.replicas.changed.add(() => stillThere(group).length === 0 && giveUp()));
   }
 
   private get timeoutMs(): number {

@@ -20,6 +20,8 @@ export const enum ReplicaState {
   /** For a snapshot to start. */
   Waiting,
   Saving,
+  SavingToSocket,
+  /** It is being sent the file that was saved. */
   Transferring,
   /** It has been sent a snapshot of unstated length, and could not tell the stream from that until it has loaded it. */
   Loading,

@@ -56,6 +56,9 @@ export class Transfer {
     try {
       await loading.run(steps());
     } catch (error) {
+      const { readBytes } = this;
+      if (!signal.aborted)
+        kernel.log.warning(`Internal error in RDB reading after ${readBytes} bytes. The old data is kept.`);
       throw breakage ?? error;
     } finally {
       stop.abort();
