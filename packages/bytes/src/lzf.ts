@@ -97,7 +97,8 @@ export function decompressLzf(compressed: Slice, target: DataView, at: number, l
     if (control < LONGEST_LITERAL) {
       const count = control + 1;
       if (next + count > end || out + count > limit) return false;
-      copyBytes(view, next, target, out, count);
+      if (count <= 4 && next + 4 <= end && out + 4 <= limit) target.setInt32(out, view.getInt32(next, true), true);
+      else copyBytes(view, next, target, out, count);
       next += count;
       out += count;
       continue;
@@ -108,9 +109,11 @@ export function decompressLzf(compressed: Slice, target: DataView, at: number, l
     const distance = (((control & 31) << 8) | view.getUint8(next++)) + 1;
     const stop = out + count + 2;
     if (out - distance < at || stop > limit) return false;
-    if (distance >= 4)
-      for (; out + 4 <= stop; out += 4) target.setInt32(out, target.getInt32(out - distance, true), true);
-    for (; out < stop; out++) target.setUint8(out, target.getUint8(out - distance));
+    // Whole words may run past the match, into bytes that are still to be written.
+    if (distance >= 4 && stop + 3 <= limit)
+      for (; out < stop; out += 4) target.setInt32(out, target.getInt32(out - distance, true), true);
+    else for (; out < stop; out++) target.setUint8(out, target.getUint8(out - distance));
+    out = stop;
   }
   return out === limit;
 }

@@ -41,12 +41,17 @@ export class RdbReader {
     return this.at === this.end;
   }
 
+  /** How many more bytes there are at least. */
+  get availableBytes(): number {
+    return this.end - this.at;
+  }
+
   byte(): number {
     const at = this.advance(1);
     return this.view.getUint8(at);
   }
 
-  /** A length or a count. Make no room for it: read element by element, and a false one runs out of input. */
+  /** A length or a count. Make no more room for it than `availableBytes` could fill: a false one runs out of input. */
   size(): number {
     return this.sizeFrom(this.byte());
   }

@@ -9,6 +9,7 @@ export { Lookahead } from './hash-table/lookahead.ts';
 export { readKey, skipKey, storedKeyBytes, writeKey } from './hash-table/record.ts';
 export * from './hyperloglog/index.ts';
 export { Intset, isIntset } from './intset.ts';
+export { isSurelyDistinct } from './listpack/distinct.ts';
 export { ElementReader, type ElementSink, integerAt, skipElement } from './listpack/element.ts';
 export { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT } from './listpack/listpack.ts';
 export { validateListpack, withoutPadding } from './listpack/validate.ts';

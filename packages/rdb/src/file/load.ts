@@ -88,6 +88,8 @@ export class RdbLoad {
         yield error.arrival;
       }
     }
+    while (this.strings.flushSome()) yield;
+    this.refuseTwin(this.strings.twin);
   }
 
   /** Puts the data in place of the server's, all at once. */
@@ -139,10 +141,7 @@ export class RdbLoad {
     else if (opcode === Opcode.DeadlineSeconds) this.deadline = reader.int32() * 1000;
     else if (opcode === Opcode.IdleSeconds) this.idleSeconds = reader.size();
     else if (opcode === Opcode.Frequency) this.frequency = reader.byte();
-    else {
-      this.flushStrings();
-      this.readStructure(opcode);
-    }
+    else this.readStructure(opcode);
   }
 
   private readStructure(opcode: Opcode): void {
@@ -151,6 +150,8 @@ export class RdbLoad {
     if (section !== undefined) return section.read(reader, this.warnings);
     switch (opcode) {
       case Opcode.Select:
+        this.strings.flush();
+        this.refuseTwin(this.strings.twin);
         this.strings.db = this.databaseNumbered(reader.size());
         return;
       case Opcode.Resize: {
@@ -163,7 +164,8 @@ export class RdbLoad {
         );
         if (table.header !== NULL || count < 1 || this.options.isMerging) return;
         this.reservedCount += count;
-        return void table.createFor(count);
+        table.create();
+        return table.reserve(count);
       }
       case Opcode.SlotInfo:
         for (let i = 0; i < 3; i++) reader.size();
@@ -203,7 +205,6 @@ export class RdbLoad {
   private addKey(isString: boolean): void {
     const { values, strings, key, deadline, idleSeconds, frequency } = this;
     const isBatched = isString && StringLoader.takes(values.string) && !this.options.isMerging;
-    if (!isBatched || strings.isFull) this.flushStrings();
     const entry = isBatched
       ? strings.add(key, values.string, deadline)
       : values.store(strings.db, key, this.replacedEntry(), deadline);
@@ -216,10 +217,6 @@ export class RdbLoad {
     if (this.options.isMerging) return db.write(this.key);
     this.refuseTwin(db.keys.table.find(this.key));
     return NULL;
-  }
-
-  private flushStrings(): void {
-    this.refuseTwin(this.strings.flush());
   }
 
   private refuseTwin(entry: Pointer): void {

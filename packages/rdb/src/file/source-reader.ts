@@ -37,8 +37,7 @@ export class SourceReader extends RdbReader {
     return this.blockOffset + this.at;
   }
 
-  /** How many more there are at least. */
-  get availableBytes(): number {
+  override get availableBytes(): number {
     return this.end - this.at + this.source.availableBytes;
   }
 

@@ -12,7 +12,7 @@
 import { type Int64, Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { type HashValue, LATEST_FIELD_DEADLINE, NO_DEADLINE, Type } from '@cinnabar/keyspace';
-import { FIRST_ELEMENT, Listpack } from '@cinnabar/structures';
+import { FIRST_ELEMENT, HashTable, isSurelyDistinct, Listpack } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { Digest } from '../digest.ts';
 import { COMMON_VERSION, FIELD_TTL_VERSION, RdbError, RdbType } from '../format.ts';
@@ -20,15 +20,16 @@ import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
 import type { RdbWriter } from '../writer.ts';
 import { readZipmap } from '../zipmap.ts';
-import { countGroups, isSurelyDistinct, readEach, readListpack, readZiplist } from './packed.ts';
+import { countGroups, readEach, readListpack, readZiplist, roomFor } from './packed.ts';
 
 type Fields = HashValue['fields'];
 
 const VALKEY_NO_DEADLINE = -1;
 
-function loadFields(hash: HashValue, count: number, read: (index: number) => void): Job | undefined {
+function loadFields(hash: HashValue, count: number, read: (index: number) => void, room = 0): Job | undefined {
   hash.initialize();
   hash.prepareFor(count);
+  if (hash.encodingName === 'hashtable') new HashTable(hash.ref.arena, 0).open(hash.ref.payload).reserve(room);
   return readEach(count, read);
 }
 
@@ -51,8 +52,8 @@ function loadStrings(hash: HashValue, strings: Slice[]): Job | undefined {
 function loadListpack(bytes: Slice, hash: HashValue, hasDeadlines: boolean): Job | undefined {
   const stride = hasDeadlines ? 3 : 2;
   const count = countGroups(bytes, stride);
+  if (!hasDeadlines && isSurelyDistinct(bytes, count, stride)) return void hash.adopt(bytes);
   const pack = new Listpack(hash.ref.arena).openBytes(bytes.view, bytes.start);
-  if (!hasDeadlines && isSurelyDistinct(pack, stride)) return void hash.adopt(bytes);
   let at = FIRST_ELEMENT;
   return loadFields(hash, count, () => {
     const deadline = hasDeadlines ? checkedDeadline(pack.readInteger(pack.skip(at, 2))) : NO_DEADLINE;
@@ -66,13 +67,15 @@ function loadTable(rdbType: RdbType, reader: RdbReader, hash: HashValue): Job | 
   const startsWithDeadline = rdbType === RdbType.HashWithTtls || rdbType === RdbType.HashWithTtlsPreview;
   const field = new Slice();
   const value = new Slice();
-  return loadFields(hash, reader.size(), () => {
+  const count = reader.size();
+  const readField = (): void => {
     const offset = startsWithDeadline ? reader.size() : 0;
     reader.string(field);
     reader.string(value);
     if (rdbType === RdbType.ValkeyHashWithTtls) addField(hash, field, value, readValkeyDeadline(reader));
     else addField(hash, field, value, offset === 0 ? NO_DEADLINE : checkedDeadline(base + offset));
-  });
+  };
+  return loadFields(hash, count, readField, roomFor(count, reader));
 }
 
 /** Valkey allows any 64-bit time. One beyond the year 4199 becomes the latest that we can hold. */

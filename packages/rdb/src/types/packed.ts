@@ -1,19 +1,13 @@
 /** What the codecs of sets and hashes share. */
-import { hashOf, type Slice } from '@cinnabar/bytes';
+import type { Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
-import {
-  FIRST_ELEMENT,
-  type Listpack,
-  validateListpack,
-  withoutPadding,
-  ziplistToListpack,
-} from '@cinnabar/structures';
+import { validateListpack, withoutPadding, ziplistToListpack } from '@cinnabar/structures';
 import { RdbError } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 
 const ELEMENTS_A_STEP = 256;
-/** Up to this many, comparing each hash with all before it beats making a Set. */
-const MOST_COMPARED = 64;
+/** Clearing a larger table at once would be a pause. */
+const MOST_RESERVED = 2 ** 19;
 
 /** Calls `read` so many times: at once if they are few, and otherwise in the job that it returns. */
 export function readEach(count: number, read: (index: number) => void): Job | undefined {
@@ -47,11 +41,7 @@ export function countGroups(bytes: Slice, stride: number): number {
   return count / stride;
 }
 
-/** True only if no two groups start alike. It compares hashes, so it may rarely be false even then. */
-export function isSurelyDistinct(pack: Listpack, stride: number): boolean {
-  const hashes: number[] = [];
-  for (let at = FIRST_ELEMENT, { end } = pack; at < end; at = pack.skip(at, stride)) hashes.push(hashOf(pack.read(at)));
-  if (hashes.length > MOST_COMPARED) return new Set(hashes).size === hashes.length;
-  for (let i = 1; i < hashes.length; i++) for (let j = 0; j < i; j++) if (hashes[i] === hashes[j]) return false;
-  return true;
+/** How many of the `count` members that a value claims to have are worth making room for. */
+export function roomFor(count: number, reader: RdbReader): number {
+  return Math.min(count, reader.availableBytes / 2, MOST_RESERVED);
 }

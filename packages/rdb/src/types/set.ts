@@ -1,18 +1,23 @@
 import { Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { type SetValue, Type } from '@cinnabar/keyspace';
-import { FIRST_ELEMENT, HashTable, isIntset, Listpack } from '@cinnabar/structures';
+import { FIRST_ELEMENT, HashTable, isIntset, isSurelyDistinct, Listpack } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, isSurelyDistinct, readEach, readListpack } from './packed.ts';
+import { countGroups, readEach, readListpack, roomFor } from './packed.ts';
 
-function loadMembers(set: SetValue, count: number, next: () => Slice): Job | undefined {
+function prepare(set: SetValue, count: number, first: Slice, room: number): void {
+  set.prepareFor(count, first);
+  if (set.encodingName === 'hashtable') new HashTable(set.ref.arena, 0).open(set.ref.payload).reserve(room);
+}
+
+function loadMembers(set: SetValue, count: number, next: () => Slice, room = 0): Job | undefined {
   set.initialize();
   return readEach(count, (index) => {
     const member = next();
-    if (index === 0) set.prepareFor(count, member);
+    if (index === 0) prepare(set, count, member, room);
     if (!set.add(member)) throw new RdbError('a set has a member twice');
   });
 }
@@ -26,8 +31,8 @@ function loadIntset(reader: RdbReader, set: SetValue): undefined {
 function loadListpack(reader: RdbReader, set: SetValue): Job | undefined {
   const bytes = readListpack(reader);
   const count = countGroups(bytes, 1);
+  if (isSurelyDistinct(bytes, count, 1)) return void set.adopt('listpack', bytes);
   const pack = new Listpack(set.ref.arena).openBytes(bytes.view, bytes.start);
-  if (isSurelyDistinct(pack, 1)) return void set.adopt('listpack', bytes);
   let at = FIRST_ELEMENT;
   return loadMembers(set, count, () => {
     const member = pack.read(at);
@@ -58,7 +63,8 @@ export const setCodec: ValueCodec<SetValue> = {
     if (rdbType === RdbType.SetIntset) return loadIntset(reader, set);
     if (rdbType === RdbType.SetListpack) return loadListpack(reader, set);
     const member = new Slice();
-    return loadMembers(set, reader.size(), () => reader.string(member));
+    const count = reader.size();
+    return loadMembers(set, count, () => reader.string(member), roomFor(count, reader));
   },
 
   isEmpty: (set) => set.size === 0,

@@ -1,15 +1,16 @@
 import { formatDoubleByGrisu, Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { NO_PLACE, type SortedSet, SortedSetBuilder, scoreInListpack, Type } from '@cinnabar/keyspace';
-import { FIRST_ELEMENT, HashTable, Listpack, SCORE_BYTES, scoreOfRecord } from '@cinnabar/structures';
+import { FIRST_ELEMENT, HashTable, isSurelyDistinct, Listpack, SCORE_BYTES, scoreOfRecord } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, isSurelyDistinct, readEach, readListpack, readZiplist } from './packed.ts';
+import { countGroups, readEach, readListpack, readZiplist, roomFor } from './packed.ts';
 
 /** Takes members in any order. */
-function* loadMembers(set: SortedSet, count: number, nextMember: () => Slice, nextScore: () => number): Job {
+function* loadMembers(set: SortedSet, count: number, nextMember: () => Slice, nextScore: () => number, room = 0): Job {
   const builder = new SortedSetBuilder(set.ref.keyspace, set);
+  builder.reserve(room);
   const reading = readEach(count, () => {
     const member = nextMember();
     const score = nextScore();
@@ -38,10 +39,12 @@ function isInOrder(pack: Listpack): boolean {
 
 function loadListpack(bytes: Slice, set: SortedSet): Job | undefined {
   const count = countGroups(bytes, 2);
+  const isSound =
+    set.limits.allowListpack(count, 0, bytes.length) &&
+    isInOrder(set.packed.pack.openBytes(bytes.view, bytes.start)) &&
+    isSurelyDistinct(bytes, count, 2);
+  if (isSound) return void set.packed.createFrom(bytes);
   const pack = new Listpack(set.ref.arena).openBytes(bytes.view, bytes.start);
-  if (set.limits.allowListpack(count, 0, bytes.length) && isInOrder(pack) && isSurelyDistinct(pack, 2)) {
-    return void set.packed.createFrom(bytes);
-  }
   let at = FIRST_ELEMENT;
   const advance = (): number => {
     const current = at;
@@ -79,7 +82,8 @@ export const sortedSetCodec: ValueCodec<SortedSet> = {
     if (rdbType === RdbType.SortedSetZiplist) return loadListpack(readZiplist(reader), set);
     const member = new Slice();
     const nextScore = rdbType === RdbType.SortedSet2 ? () => reader.double() : () => reader.textDouble();
-    return loadMembers(set, reader.size(), () => reader.string(member), nextScore);
+    const count = reader.size();
+    return loadMembers(set, count, () => reader.string(member), nextScore, roomFor(count, reader));
   },
 
   isEmpty: (set) => set.size === 0,

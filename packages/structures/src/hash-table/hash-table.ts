@@ -69,20 +69,20 @@ export class HashTable extends Directory {
   }
 
   /**
-   * Makes and opens an empty table that has the pages for `count` records, so that filling it splits few. Call
+   * Gives a table that has just been created the pages for `count` records, so that filling it splits few. Call
    * `mergeSparsePages` afterwards if fewer may have come.
    */
-  createFor(count: number, ownerWords = 0): Pointer {
-    this.create(ownerWords);
-    const depth = Math.ceil(Math.log2(count / mostRecords(FULL_PAGE_MASK)));
-    if (depth <= 0) return this.header;
+  reserve(count: number): void {
+    if (count <= mostRecords(this.mask)) return;
     const { arena } = this;
+    const slotBits = Math.ceil(Math.log2((count * (FULL_PAGE_MASK + 1)) / mostRecords(FULL_PAGE_MASK)));
+    const mask = Math.min(2 ** slotBits - 1, FULL_PAGE_MASK);
+    const depth = slotBits - Math.log2(mask + 1);
     arena.free(this.pageAt(0));
     arena.free(this.directory);
-    this.setShape(arena.allocate(8 << depth), depth, FULL_PAGE_MASK);
-    for (let index = 0; index < 1 << depth; index++) this.setPage(index, createPage(arena, FULL_PAGE_MASK), depth, 0);
+    this.setShape(arena.allocate(8 << depth), depth, mask);
+    for (let index = 0; index < 1 << depth; index++) this.setPage(index, createPage(arena, mask), depth, 0);
     arena.setWord(this.header, Header.DeepestPages, 1 << depth);
-    return this.header;
   }
 
   mergeSparsePages(): void {

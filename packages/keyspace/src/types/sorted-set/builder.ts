@@ -29,6 +29,12 @@ export class SortedSetBuilder {
     set.indexed.create(this.table.create());
   }
 
+  /** Before the first member, if it is known how many will come. */
+  reserve(count: number): void {
+    this.table.reserve(count);
+    if (count > this.records.length) this.records = new Int32Array(Math.ceil(count));
+  }
+
   find(member: Slice): Place {
     return this.table.find(member);
   }
