@@ -1,12 +1,14 @@
+import { countSlots, findProblems, readCluster } from '@cinnabar/topology';
 import { Cluster } from 'ioredis';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { eventually } from '../support/index.ts';
 import { confirm, expectText, launchBrowserForFile, openDashboard, press, startDeployment } from './support.ts';
 
 const browser = await launchBrowserForFile();
 const options = { timeout: 180_000 };
 const cardOf = (page, { address }) => page.getByRole('article', { name: address });
 
-describe.each(['cinnabar', 'redis'])('on %s', (implementation) => {
+describe.each(['cinnabar', 'redis', 'valkey'])('on %s', (implementation) => {
   test('a cluster is browsed, resharded and rebalanced, and a killed master is replaced', options, async () => {
     const local = await startDeployment('cluster', implementation);
     const [first, , , replica] = local.servers;
@@ -44,6 +46,16 @@ describe.each(['cinnabar', 'redis'])('on %s', (implementation) => {
       await expectText(page.getByRole('log'), `"${name}"`);
     }
 
+    await page.getByRole('link', { name: 'Pub/Sub' }).click();
+    await page.getByLabel('Shard channel', { exact: true }).check();
+    await page.getByLabel('Name of a shard channel').fill('orders');
+    await press(page, 'Subscribe');
+    await expectText(page.locator('main'), 'Listening');
+    await page.getByLabel('Channel', { exact: true }).fill('orders');
+    await page.getByLabel('Message').fill('paid');
+    await press(page, 'Publish');
+    await expectText(page.getByRole('table'), 'orderspaid');
+
     await page.getByRole('link', { name: 'Topology' }).click();
     await first.stop('SIGKILL');
     await expectText(cardOf(page, first), 'Down');
@@ -62,6 +74,50 @@ describe.each(['cinnabar', 'redis'])('on %s', (implementation) => {
     await expectText(page.locator('.timeline'), `was promoted to master in place of ${servers[0].address}`);
   });
 });
+
+test('a dead replica is forgotten, though sentinels list it, until it is back', options, async () => {
+  const { servers, connections } = await startDeployment('sentinel', 'cinnabar');
+  const { page } = await openDashboard(browser, [servers[2].address]);
+  await expectText(page.locator('main'), '6 of 6');
+  await servers[2].stop('SIGKILL');
+  await press(cardOf(page, servers[2]), 'Forget');
+  await expectText(page.locator('main'), '5 of 5');
+  await servers[2].start(connections);
+  await expectText(cardOf(page, servers[2]), 'Healthy');
+});
+
+test(
+  'a move that is stopped leaves no slot open, and tells the subscribers of those that it moved',
+  options,
+  async () => {
+    const { servers, connections } = await startDeployment('cluster', 'cinnabar');
+    const [source, target] = servers;
+    const { page, dashboard } = await openDashboard(browser, [source.address]);
+    // The channel is in slot 0, and the pause holds up the first batch.
+    const subscription = { node: target.address, isShard: true, pattern: '{06S}' };
+    const batches = await (await dashboard.logIn()).listen('0/messages', subscription);
+    await connections.call(source.address, 'CLIENT', 'PAUSE', 60_000, 'WRITE');
+
+    await press(page, 'Reshard');
+    await page.getByLabel('Slots', { exact: true }).fill('4000');
+    await page.getByLabel('From', { exact: true }).selectOption({ label: `${source.address} (5,461 slots)` });
+    await page.getByLabel('To', { exact: true }).selectOption({ label: `${target.address} (5,462 slots)` });
+    await confirm(page, 'Move 4,000 slots');
+    await eventually(async () => (await connections.info(source.address, 'clients')).blocked_clients !== '0');
+    await Promise.all([page.waitForRequest(/stopJob/), press(page.locator('.job'), 'Stop')]);
+    await connections.call(source.address, 'CLIENT', 'UNPAUSE');
+    await expectText(page.locator('.job'), 'stopped');
+
+    const cluster = await eventually(async () => {
+      const read = await readCluster(connections, source.address);
+      return findProblems(read).length === 0 && read;
+    });
+    expect(countSlots(cluster.members.find(({ address }) => address === target.address).slots)).toBeLessThan(
+      5462 + 4000,
+    );
+    await eventually(() => expect(batches.at(-1).problem).toContain('slot has moved'));
+  },
+);
 
 test('a node that hangs shows as such while the rest works, and so does a lost dashboard', options, async () => {
   const { servers } = await startDeployment('replica', 'cinnabar');

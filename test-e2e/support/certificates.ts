@@ -20,10 +20,11 @@ const commonName = (name: string) => sequence(der(0x31, sequence(oid('550403'), 
 const VERSION_3 = der(0xa0, hex('020102'));
 const ECDSA_WITH_SHA256 = sequence(oid('2a8648ce3d040302'));
 const IS_AUTHORITY = sequence(oid('551d13'), der(0x04, sequence(hex('0101ff'))));
-const NAMES_LOOPBACK = sequence(oid('551d11'), der(0x04, sequence(der(0x87, hex('7f000001')))));
+const namesAddress = (ip: string) =>
+  sequence(oid('551d11'), der(0x04, sequence(der(0x87, Buffer.from(ip.split('.').map(Number))))));
 
-/** A certificate for 127.0.0.1 with this common name. Without an issuer, it is an authority that signs itself. */
-export function issueCertificate(name: string, issuer?: Identity): Identity {
+/** A certificate with this common name, by default for 127.0.0.1. Without an issuer, it is an authority that signs itself. */
+export function issueCertificate(name: string, issuer?: Identity, ip = '127.0.0.1'): Identity {
   const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
   const body = sequence(
     VERSION_3,
@@ -33,7 +34,7 @@ export function issueCertificate(name: string, issuer?: Identity): Identity {
     sequence(time('200101000000Z'), time('491231000000Z')),
     commonName(name),
     publicKey.export({ type: 'spki', format: 'der' }),
-    der(0xa3, sequence(issuer === undefined ? IS_AUTHORITY : NAMES_LOOPBACK)),
+    der(0xa3, sequence(issuer === undefined ? IS_AUTHORITY : namesAddress(ip))),
   );
   const signature = der(0x03, hex('00'), sign('sha256', body, issuer?.privateKey ?? privateKey));
   const lines = sequence(body, ECDSA_WITH_SHA256, signature)

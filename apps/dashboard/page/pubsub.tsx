@@ -4,21 +4,21 @@ import { listen } from './api.ts';
 import { fromText, show } from './bytes.ts';
 import { formatCount, formatSize, formatTime, plural } from './format.ts';
 import { useAction, useCurrent } from './hooks.ts';
-import { Button, Form, nodeOptions, Search, Select, TextInput } from './parts/controls.tsx';
+import { Button, Check, Form, nodeOptions, Search, Select, TextInput } from './parts/controls.tsx';
 import { Empty, Problems } from './parts/states.tsx';
 import { Table } from './parts/table.tsx';
 import { pickNode } from './topology/health.ts';
 
 const MOST_MESSAGES = 1000;
 
-function Publisher({ node }: { node: string }) {
+function Publisher({ node, isShard }: { node: string; isShard: boolean }) {
   const { call } = useCurrent();
   const [channel, setChannel] = useState('');
   const [text, setText] = useState('');
   const [listenerCount, setListenerCount] = useState<number>();
   const publishing = useAction();
   const publish = async () =>
-    setListenerCount(await call('publish', { node, channel: fromText(channel), text: fromText(text) }));
+    setListenerCount(await call('publish', { node, isShard, channel: fromText(channel), text: fromText(text) }));
   return (
     <>
       <Form class="card row publisher" onSubmit={() => publishing.run(publish)}>
@@ -38,12 +38,13 @@ export function PubSub() {
   const { site, isReadOnly } = useCurrent();
   const [node, setNode] = useState(pickNode(site).address);
   const [pattern, setPattern] = useState('*');
+  const [isShard, setIsShard] = useState(false);
   const [heard, setHeard] = useState<MessageBatch & { count: number }>();
   const listening = useAction();
   const subscribe = (address = node) =>
     listening.run(async (signal) => {
       let all = { messages: [], skipped: 0, count: 0 } as NonNullable<typeof heard>;
-      const request = { node: address, pattern: fromText(pattern || '*') };
+      const request = { node: address, isShard, pattern: fromText(isShard ? pattern : pattern || '*') };
       for await (const { messages, skipped, problem } of listen<MessageBatch>(`${site.id}/messages`, request, signal)) {
         all = {
           messages: [...messages.reverse(), ...all.messages].slice(0, MOST_MESSAGES),
@@ -58,12 +59,23 @@ export function PubSub() {
     setNode(address);
     if (listening.isBusy) void subscribe(address);
   };
+  const changeKind = (wantsShard: boolean) => {
+    listening.stop();
+    setIsShard(wantsShard);
+    setPattern(wantsShard ? '' : '*');
+  };
   const isListening = listening.isBusy && heard !== undefined;
   return (
     <>
       <div class="row">
-        <Search label="Pattern of channels" value={pattern} onInput={setPattern} onSubmit={() => subscribe()} />
-        {site.nodes.length > 1 && (
+        <Search
+          label={isShard ? 'Name of a shard channel' : 'Pattern of channels'}
+          value={pattern}
+          onInput={setPattern}
+          onSubmit={() => subscribe()}
+        />
+        <Check label="Shard channel" value={isShard} onChange={changeKind} />
+        {site.nodes.length > 1 && !(isShard && site.kind === 'cluster') && (
           <Select label="Node" value={node} options={nodeOptions(site.nodes)} onChange={changeNode} />
         )}
         <Button
@@ -80,7 +92,7 @@ export function PubSub() {
           </small>
         )}
       </div>
-      {!isReadOnly && <Publisher node={node} />}
+      {!isReadOnly && <Publisher node={node} isShard={isShard} />}
       <Problems of={[listening.error]} />
       {heard?.messages.length ? (
         <Table

@@ -121,7 +121,9 @@ export function readSettings(argv: readonly string[], env: NodeJS.ProcessEnv): S
     .parse(argv);
   const flags = program.opts<Flags>();
   const [ca, cert, key] = [flags.cacert, flags.cert, flags.key].map((path) => (path ? read(path) : undefined));
-  const defaults = { password: env.REDISCLI_AUTH || undefined, tls: { ca, cert, key } };
+  // Nodes are found by IP address and share a certificate, so a private authority's word is enough, as in redis-cli.
+  const tls = { ca, cert, key: key ?? cert, ...(ca && { checkServerIdentity: () => undefined }) };
+  const defaults = { password: env.REDISCLI_AUTH || undefined, tls };
   const urls = program.args.length > 0 || flags.servers !== undefined ? program.args : ['127.0.0.1'];
   const seeds = [
     ...urls.map((url, at) => parseSeed(url, `argument ${at + 1}`, defaults)),

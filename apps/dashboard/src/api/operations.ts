@@ -44,11 +44,14 @@ export const moveSlots = change({ request: slotRequest, confirmed: v.unknown() }
   if (JSON.stringify(summary) !== JSON.stringify(input.confirmed)) {
     throw new Refusal('The cluster has changed since this plan was made. Nothing was moved.');
   }
+  const total = moves.reduce((sum, { slots }) => sum + slots.length, 0);
   site.jobs.start(input.request.kind === 'reshard' ? 'Reshard' : 'Rebalance', async (operation) => {
+    // The page offers Stop once there is progress, and the first batch may be the slow one.
+    operation.report?.({ type: 'progress', unit: 'slots', done: 0, total, keysMoved: 0 });
     const keyCount = await site.connections.apart(PATIENCE_MS, (connections) =>
       topology.moveSlots(connections, cluster, moves, operation),
     );
-    return `Moved ${moves.reduce((sum, { slots }) => sum + slots.length, 0)} slots and ${keyCount} keys`;
+    return `Moved ${total} slots and ${keyCount} keys`;
   });
 });
 

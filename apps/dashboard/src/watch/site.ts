@@ -80,7 +80,7 @@ export class Site {
   }
 
   async look(): Promise<void> {
-    const known = this.deployment.nodes.filter(({ address }) => !this.forgotten.delete(address));
+    const known = this.deployment.nodes.filter(({ address }) => !this.forgotten.has(address));
     const previous = this.isFound ? { ...this.deployment, nodes: known } : undefined;
     const [found] = await Promise.all([attempt(discover(this.probes, this.seed.address, previous)), this.ping(known)]);
     if (found instanceof TopologyError) {
@@ -90,9 +90,11 @@ export class Site {
       this.deployment = { kind: 'standalone', nodes: [seedNode], problems: [found.message] };
       return;
     }
-    if (previous !== undefined) this.timeline.compare(previous, found);
+    for (const { address } of found.nodes.filter(answers)) this.forgotten.delete(address);
+    const isShown = ({ address }: NodeStatus) => !this.forgotten.has(address);
+    this.deployment = { ...found, nodes: found.nodes.filter(isShown) };
+    if (previous !== undefined) this.timeline.compare(previous, this.deployment);
     this.history.record(found.nodes, Date.now());
-    this.deployment = found;
     this.isFound = true;
   }
 
@@ -103,8 +105,10 @@ export class Site {
     return node;
   }
 
-  /** Drops a dead node from the map. It comes back if another node still lists it. */
+  /** Drops a dead node from the map until it answers again, even if a sentinel still lists it. */
   forget(address: Address): void {
+    if (this.deployment.kind === 'cluster')
+      throw new Refusal('Remove a node from a cluster with cluster-trib del-node.');
     if (answers(this.node(address))) throw new Refusal(`${address} still answers.`);
     if (!this.deployment.nodes.some(answers)) throw new Refusal('No other node answers.');
     this.forgotten.add(address);

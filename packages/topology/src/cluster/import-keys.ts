@@ -1,8 +1,7 @@
 import { Slice, slotOf } from '@cinnabar/bytes';
-import { modeOf } from '../deployment/deployment.ts';
 import type { Address } from '../nodes/address.ts';
 import { Connections, type Credentials } from '../nodes/connections.ts';
-import { countKeys } from '../nodes/replies.ts';
+import { countKeys, modeOf } from '../nodes/replies.ts';
 import { step, TopologyError, warn } from '../operation.ts';
 import { claimantsBySlot, requireSound } from './check.ts';
 import type { Cluster } from './cluster.ts';

@@ -1,9 +1,9 @@
 /** Discovery outside a cluster, where no node knows all the others: follow each one's links until none is new. */
 import { type Address, addressOf } from '../nodes/address.ts';
 import type { Connections } from '../nodes/connections.ts';
-import { type Fields, numberedFields, parseRecords } from '../nodes/replies.ts';
+import { type Fields, modeOf, numberedFields, parseRecords } from '../nodes/replies.ts';
 import { attempt, TopologyError, waitFor } from '../operation.ts';
-import { answers, type Deployment, examine, type Hearsay, modeOf, type NodeStatus } from './deployment.ts';
+import { answers, type Deployment, examine, type Hearsay, type NodeStatus } from './deployment.ts';
 
 const HELLO_CHANNEL = '__sentinel__:hello';
 /** Sentinels say hello every two seconds. */

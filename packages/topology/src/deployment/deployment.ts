@@ -42,10 +42,6 @@ export interface Deployment {
   readonly problems: readonly string[];
 }
 
-export function modeOf(info: Fields): string | undefined {
-  return info.redis_mode ?? info.server_mode;
-}
-
 export function answers({ health }: NodeStatus): boolean {
   return health !== 'down' && health !== 'refused';
 }

@@ -3,9 +3,10 @@ import { isMaster, readCluster } from '../cluster/cluster.ts';
 import type { ClusterNode } from '../cluster/view.ts';
 import { type Address, compareAddresses } from '../nodes/address.ts';
 import type { Connections } from '../nodes/connections.ts';
+import { modeOf } from '../nodes/replies.ts';
 import { attempt, TopologyError } from '../operation.ts';
 import { crawl } from './crawl.ts';
-import { absent, answers, type Deployment, examine, type Hearsay, modeOf, withLag } from './deployment.ts';
+import { absent, answers, type Deployment, examine, type Hearsay, withLag } from './deployment.ts';
 
 async function discoverCluster(connections: Connections, entry: Address): Promise<Deployment> {
   const cluster = await readCluster(connections, entry);
@@ -37,10 +38,10 @@ async function discoverFrom(connections: Connections, entry: Address, previous?:
 export async function discover(connections: Connections, seed: Address, previous?: Deployment): Promise<Deployment> {
   const known = previous?.nodes ?? [];
   // A node that hangs costs a whole timeout, so those that answered last time come first.
-  const silent = new Set(known.filter((node) => !answers(node)).map(({ address }) => address));
+  const alive = new Set(known.filter(answers).map(({ address }) => address));
   const entries = [...new Set([seed, ...known.map(({ address }) => address)])];
   const failures = new Map<Address, TopologyError>();
-  for (const entry of entries.sort((a, b) => Number(silent.has(a)) - Number(silent.has(b)))) {
+  for (const entry of entries.sort((a, b) => Number(alive.has(b)) - Number(alive.has(a)))) {
     const found = await attempt(discoverFrom(connections, entry, previous));
     if (found instanceof TopologyError) failures.set(entry, found);
     else return { ...found, nodes: withLag(found.nodes).sort((a, b) => compareAddresses(a.address, b.address)) };

@@ -3,7 +3,7 @@ import { RespClient } from '@cinnabar/net';
 import { type PlainReply, ServerError, toPlainReply, type Word } from '@cinnabar/resp';
 import { TopologyError } from '../operation.ts';
 import { type Address, splitAddress } from './address.ts';
-import { type Fields, parseInfo } from './replies.ts';
+import { type Fields, modeOf, parseInfo } from './replies.ts';
 
 export interface Credentials {
   readonly username?: string | undefined;
@@ -11,7 +11,7 @@ export interface Credentials {
 }
 
 export interface ConnectOptions extends Credentials {
-  /** Tried on a node that refuses the first credentials: sentinels often have their own. */
+  /** Tried on a node that refuses the first credentials, or their absence: sentinels often have their own. */
   readonly sentinel?: Credentials | undefined;
   readonly tls?: ConnectionOptions | undefined;
   /** How long a node may stay silent. */
@@ -51,12 +51,25 @@ export function ignoreRefusal(pattern: RegExp): (error: unknown) => undefined {
   };
 }
 
-async function logIn(client: RespClient, { username, password }: Credentials): Promise<void> {
-  if (password === undefined) return client.connected;
+async function authenticate(client: RespClient, username: string | undefined, password: string): Promise<void> {
   try {
     await client.call('AUTH', ...(username === undefined ? [] : [utf8Word(username)]), utf8Word(password));
   } catch (error) {
     if (!/without any password configured|no password is set/.test((error as Error).message)) throw error;
+  }
+}
+
+async function logIn(client: RespClient, { username, password, sentinel }: ConnectOptions): Promise<void> {
+  if (password === undefined && sentinel?.password === undefined) return client.connected;
+  try {
+    await (password === undefined ? client.call('PING') : authenticate(client, username, password));
+  } catch (error) {
+    const isLoginWanted = password !== undefined || /^NOAUTH/.test((error as Error).message);
+    if (!isLoginWanted) return client.connected;
+    if (sentinel?.password !== undefined) return authenticate(client, sentinel.username, sentinel.password);
+    // A sentinel that asks for no password still refuses the name of a user that only the servers have.
+    const info = await client.call('INFO', 'server').catch(() => '');
+    if (modeOf(parseInfo(String(info))) !== 'sentinel') throw error;
   }
 }
 
@@ -118,6 +131,21 @@ export class Connections {
     return client;
   }
 
+  /** Like `subscribe`, for one shard channel at the node that has its slot. It closes if the slot moves. */
+  async subscribeToShard(
+    address: Address,
+    channel: string,
+    onMessage: (channel: string, message: string) => void,
+  ): Promise<RespClient> {
+    const client = await this.open(address, (push) => {
+      const [kind, , message] = push as string[];
+      if (kind === 'smessage') onMessage(channel, message!);
+      else if (kind === 'sunsubscribe') client.close(new Error("The channel's slot has moved to another node"));
+    });
+    await client.call('SSUBSCRIBE', channel).catch((error: Error) => this.abandon(address, client, error));
+    return client;
+  }
+
   /** Runs slow work on connections of its own, so that it neither holds up these nor meets their timeout. */
   async apart<T>(timeoutMs: number, work: (connections: Connections) => Promise<T>): Promise<T> {
     const connections = new Connections({ ...this.options, timeoutMs });
@@ -131,19 +159,17 @@ export class Connections {
   }
 
   private connect(address: Address, onPush?: (push: PlainReply) => void) {
-    const { tls, sentinel, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
+    const { tls, timeoutMs = DEFAULT_TIMEOUT_MS } = this.options;
     const client = new RespClient({
       address: splitAddress(address),
       tls,
       timeoutMs,
       onPush: (push) => onPush?.(toPlainReply(push)),
     });
-    const ready = logIn(client, this.options)
-      .catch((error) => (sentinel?.password === undefined ? Promise.reject(error) : logIn(client, sentinel)))
-      .then(
-        () => client,
-        (error: Error) => this.abandon(address, client, error),
-      );
+    const ready = logIn(client, this.options).then(
+      () => client,
+      (error: Error) => this.abandon(address, client, error),
+    );
     return { client, ready };
   }
 

@@ -17,6 +17,10 @@ export function parseInfo(text: string): Fields {
   return splitFields(text.split(/\r?\n/), ':');
 }
 
+export function modeOf(info: Fields): string | undefined {
+  return info.redis_mode ?? info.server_mode;
+}
+
 /** The INFO fields that are numbered, such as `db0:keys=1,expires=0` for the prefix `db`. */
 export function numberedFields(info: Fields, prefix: string): Fields[] {
   return Object.entries(info)
