@@ -6,7 +6,9 @@
  */
 
 /** Up to this length a loop beats making the two typed arrays that a native copy needs. */
-const LONGEST_LOOP_COPY = 96;
+const LONGEST_LOOP_COPY = 208;
+const LONGEST_LOOP_MOVE = 80;
+const LONGEST_LOOP_TEXT = 96;
 const LONGEST_LOOP_COMPARISON = 256;
 
 const NO_BYTES: DataView = new DataView(new ArrayBuffer(0));
@@ -96,21 +98,33 @@ function arrayOn(view: DataView, start: number, length: number): Uint8Array {
 
 /** The two ranges must not overlap; see `moveBytes`. */
 export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
-  if (length < 4 || length > LONGEST_LOOP_COPY) return copyOddSized(from, start, to, at, length);
-  const last = length - 4;
-  for (let i = 0; i < last; i = (i + 4) | 0) to.setInt32((at + i) | 0, from.getInt32((start + i) | 0, true), true);
-  // The last word may overlap the one before, which spares a loop over the remaining bytes.
-  to.setInt32(at + last, from.getInt32(start + last, true), true);
+  if (length < 8 || length > LONGEST_LOOP_COPY) return copyOddSized(from, start, to, at, length);
+  const last = length - 8;
+  for (let i = 0; i < last; i = (i + 8) | 0) copyEight(from, (start + i) | 0, to, (at + i) | 0);
+  // The last eight may overlap those before, which spares a loop over the remaining bytes.
+  copyEight(from, (start + last) | 0, to, (at + last) | 0);
+}
+
+/** A double is the widest thing that Node 20 moves without allocating. The language keeps the bits of all but NaN. */
+function copyEight(from: DataView, start: number, to: DataView, at: number): void {
+  const double = from.getFloat64(start, true);
+  to.setFloat64(at, double, true);
+  if (Number.isNaN(double)) copyNaN(from, start, to, at);
+}
+
+function copyNaN(from: DataView, start: number, to: DataView, at: number): void {
+  to.setInt32(at, from.getInt32(start, true), true);
+  to.setInt32(at + 4, from.getInt32(start + 4, true), true);
 }
 
 function copyOddSized(from: DataView, start: number, to: DataView, at: number, length: number): void {
-  if (length >= 4) arrayOn(to, at, length).set(arrayOn(from, start, length));
+  if (length >= 8) arrayOn(to, at, length).set(arrayOn(from, start, length));
   else for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i));
 }
 
 /** Copies within one view; the ranges may overlap. */
 export function moveBytes(view: DataView, start: number, to: number, length: number): void {
-  if (length > LONGEST_LOOP_COPY) arrayOn(view, 0, view.byteLength).copyWithin(to, start, start + length);
+  if (length > LONGEST_LOOP_MOVE) arrayOn(view, 0, view.byteLength).copyWithin(to, start, start + length);
   else if (to < start) {
     let i = 0;
     for (; i + 4 <= length; i += 4) view.setInt32(to + i, view.getInt32(start + i, true), true);
@@ -157,7 +171,7 @@ export function compareBytes(
 /** Writes one byte for each character of `text` and returns the offset after them. */
 export function writeLatin1(view: DataView, at: number, text: string): number {
   const { length } = text;
-  if (length > LONGEST_LOOP_COPY) bufferOn(view, at, length).write(text, 'latin1');
+  if (length > LONGEST_LOOP_TEXT) bufferOn(view, at, length).write(text, 'latin1');
   else for (let i = 0; i < length; i++) view.setUint8(at + i, text.charCodeAt(i));
   return at + length;
 }

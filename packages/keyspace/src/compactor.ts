@@ -2,6 +2,7 @@ import type { Slice } from '@cinnabar/bytes';
 import { Hook, type Job, stopwatchMs } from '@cinnabar/kernel';
 import { type Arena, Evacuation, NULL, type Pointer } from '@cinnabar/structures';
 import { INLINE_STRING, kindOf, typeOfKind } from './entry.ts';
+import { moveEntriesOutOf } from './entry-mover.ts';
 import type { KeyTable } from './key-table.ts';
 import type { Keyspace } from './keyspace.ts';
 import type { ValueRef } from './value.ts';
@@ -13,6 +14,8 @@ const LEAST_WASTED_SHARE = 0.1;
 const STARTING_SHARE = 0.03;
 const URGENT_SHARE = 0.04;
 const URGENT_SLICE_MS = 0.25;
+/** Such rounds follow each other closely, so one visits every key only if more than this is left after moving entries. */
+const SHARE_LEFT_FOR_LATER = 0.25;
 
 /** Gives memory back to the OS: moves data out of sparse spans and segments, and lets go of the empty ones. */
 export class Compactor {
@@ -46,9 +49,9 @@ export class Compactor {
   }
 
   /** Starts a round, unless one is running, and resolves when it ends. */
-  start(): Promise<void> {
+  start(isUrgent = false): Promise<void> {
     if (this.running === undefined) {
-      const job = this.round();
+      const job = this.round(isUrgent);
       this.running = { job, finished: this.keyspace.kernel.background.start(job) };
     }
     return this.running.finished;
@@ -65,7 +68,7 @@ export class Compactor {
     this.stubbornSpanBytes = Math.min(this.stubbornSpanBytes, spanBytes - usedBytes);
     const reclaimable = spanBytes - usedBytes - this.stubbornSpanBytes;
     if (reclaimable < Math.max(LEAST_WASTED_BYTES / 4, limitBytes * STARTING_SHARE)) return;
-    void this.start();
+    void this.start(true);
     if (reclaimable < limitBytes * URGENT_SHARE) return;
     const endMs = stopwatchMs() + URGENT_SLICE_MS;
     while (this.running?.job.next().done === false && stopwatchMs() < endMs);
@@ -86,12 +89,12 @@ export class Compactor {
     if (wastedBytes - this.stubbornBytes > this.worthwhileBytes) void this.start();
   }
 
-  private *round(): Job {
+  private *round(isUrgent: boolean): Job {
     const { arena } = this;
     const spans = new Evacuation(arena, 'spans');
     // Counted from now, since waste that arises during the pass is not stubborn.
     const unreclaimableBytes = arena.spanBytes - arena.usedBytes - spans.remainingBytes;
-    yield* this.evacuate(spans);
+    yield* this.evacuate(spans, isUrgent);
     this.stubbornSpanBytes = unreclaimableBytes + spans.remainingBytes;
     this.trim();
     // Moving whole spans may touch fresh pages, so it is only for a server that has shrunk.
@@ -104,9 +107,15 @@ export class Compactor {
     this.running = undefined;
   }
 
-  private *evacuate(evacuation: Evacuation): Generator<void> {
-    if (evacuation.remainingBytes > 0) {
-      for (const db of this.keyspace.databases) yield* this.compactKeys(db.keys, () => db.keys);
+  private *evacuate(evacuation: Evacuation, isUrgent = false): Generator<void> {
+    const { databases } = this.keyspace;
+    const chosenBytes = evacuation.remainingBytes;
+    const cellCount = evacuation.spans.reduce((sum, span) => sum + span.capacity, 0);
+    const sizes = databases.map(({ size }) => size).filter((size) => size > 0);
+    const isWalkLonger = cellCount * sizes.length < sizes.reduce((sum, size) => sum + size, 0);
+    if (isUrgent && isWalkLonger) yield* moveEntriesOutOf(this.keyspace, evacuation.spans);
+    if (evacuation.remainingBytes > (isUrgent ? chosenBytes * SHARE_LEFT_FOR_LATER : 0)) {
+      for (const db of databases) yield* this.compactKeys(db.keys, () => db.keys);
     }
     evacuation.finish();
   }

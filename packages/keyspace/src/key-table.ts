@@ -105,6 +105,16 @@ export class KeyTable implements DeadlineOwner {
     return moved;
   }
 
+  /** Relocates those of the cells that are entries of this table, each under the hash beside it. */
+  relocateAmong(cells: Int32Array, hashes: Int32Array, count: number): void {
+    const { table } = this;
+    table.touchSlots(hashes, 0, count);
+    for (let i = 0; i < count; i++) {
+      const cell = cells[i]!;
+      if (cell !== NULL && table.contains(hashes[i]!, cell)) table.replace(hashes[i]!, cell, this.relocate(cell));
+    }
+  }
+
   private rebuild(
     key: Slice,
     entry: Pointer,

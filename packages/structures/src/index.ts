@@ -1,11 +1,13 @@
 export { Arena } from './arena/arena.ts';
 export { Evacuation } from './arena/evacuation.ts';
-export { MAX_SEGMENTS, NULL, offsetOf, type Pointer, SEGMENT_BYTES, wordIndexOf } from './arena/pointer.ts';
+export { MAX_SEGMENTS, NULL, offsetOf, type Pointer, SEGMENT_BYTES, UNIT_BYTES, wordIndexOf } from './arena/pointer.ts';
+export type { Span } from './arena/span.ts';
 export { DeadlineIndex, type DeadlineOwner, TICKET_BYTES } from './deadline-index.ts';
 export * from './geo/index.ts';
 export { TABLE_OWNER_WORD } from './hash-table/directory.ts';
 export { HashTable } from './hash-table/hash-table.ts';
 export { Lookahead } from './hash-table/lookahead.ts';
+export { HASH, RECORD, SLOT_WORDS_A_PAGE, touchRecords } from './hash-table/page.ts';
 export { readKey, skipKey, storedKeyBytes, writeKey } from './hash-table/record.ts';
 export * from './hyperloglog/index.ts';
 export { Intset, isIntset } from './intset.ts';

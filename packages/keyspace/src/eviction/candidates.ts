@@ -6,7 +6,7 @@
  * hash's. Like the hand of a clock, the scan comes back to a key only after it has looked at all the others.
  */
 import { hashOf, Slice } from '@cinnabar/bytes';
-import type { Pointer } from '@cinnabar/structures';
+import { HASH, type Pointer, RECORD, SLOT_WORDS_A_PAGE, touchRecords } from '@cinnabar/structures';
 import { HIGHEST_FREQUENCY } from '../access.ts';
 import type { Database } from '../database.ts';
 import type { Keyspace } from '../keyspace.ts';
@@ -14,20 +14,21 @@ import type { maxmemoryPolicy } from './parameters.ts';
 
 type Policy = (typeof maxmemoryPolicy)['default'];
 
-const MOST_CHOSEN = 64;
+const USUALLY_CHOSEN = 64;
 
 /** Only a guess by the time that it is taken: commands have run since, and may have used or freed the entry. */
 interface Candidate {
-  readonly db: Database;
-  readonly entry: Pointer;
-  readonly hash: number;
-  readonly coldness: number;
+  db: Database;
+  entry: Pointer;
+  /** 0 if it did not come free. */
+  hash: number;
+  coldness: number;
 }
 
-/** The `count`th largest of `values`, which it reorders, by quickselect. */
-function largest(values: Float64Array, count: number): number {
-  const wanted = values.length - count;
-  for (let low = 0, high = values.length - 1; low < high; ) {
+/** The `count`th largest of the first `length` values, which it reorders, by quickselect. */
+function largest(values: number[], length: number, count: number): number {
+  const wanted = length - count;
+  for (let low = 0, high = length - 1; low < high; ) {
     const pivot = values[wanted]!;
     let i = low;
     let j = high;
@@ -52,8 +53,15 @@ export class Candidates {
   private readonly coldnessOf: (db: Database, entry: Pointer) => number;
   private readonly samples: number;
   private readonly cursors = new Map<Database, number>();
-  /** The coldest last. */
-  private chosen: Candidate[] = [];
+  /** Scratch: the (hash, entry) pairs that one step of sampling found. */
+  private readonly slots = new Int32Array(SLOT_WORDS_A_PAGE);
+  /** The first `sampledCount` are the batch. The objects are reused, as are the places in `coldnesses`. */
+  private readonly sampled: Candidate[] = [];
+  private readonly coldnesses: number[] = [];
+  private sampledCount = 0;
+  /** The first `chosenCount` are still to be taken, the coldest last. */
+  private readonly chosen: Candidate[] = [];
+  private chosenCount = 0;
 
   constructor(keyspace: Keyspace, policy: Exclude<Policy, 'noeviction'>, samples: number) {
     const { access } = keyspace;
@@ -67,10 +75,10 @@ export class Candidates {
     else this.coldnessOf = (db, entry) => -db.keys.deadlineOf(entry);
   }
 
-  /** A key that is still there and as cold as when it was chosen, or undefined if the policy leaves none. */
+  /** A key that is still there and as cold as when it was chosen, or undefined if the policy leaves none. Good until the next call. */
   take(): Candidate | undefined {
-    while (this.chosen.length > 0 || this.choose()) {
-      const candidate = this.chosen.pop()!;
+    while (this.chosenCount > 0 || this.choose()) {
+      const candidate = this.chosen[--this.chosenCount]!;
       const { db, entry, hash, coldness } = candidate;
       if (!db.keys.table.contains(hash, entry) || (this.isVolatile && db.deadlineOf(entry) === undefined)) continue;
       if (this.coldnessOf(db, entry) >= coldness) return candidate;
@@ -84,46 +92,66 @@ export class Candidates {
 
   /** Returns whether there was any key to choose. */
   private choose(): boolean {
-    const databases = this.keyspace.databases.filter((db) => this.eligibleIn(db) > 0);
-    if (databases.length === 0) return false;
+    const { databases } = this.keyspace;
     const total = databases.reduce((sum, db) => sum + this.eligibleIn(db), 0);
-    const share = Math.min(1, (MOST_CHOSEN * this.samples) / total);
-    const batches = databases.map((db) => this.sample(db, Math.ceil(this.eligibleIn(db) * share)));
+    if (total === 0) return false;
+    const share = Math.min(1, (USUALLY_CHOSEN * this.samples) / total);
+    this.sampledCount = 0;
+    for (const db of databases) this.sample(db, Math.ceil(this.eligibleIn(db) * share));
 
-    const coldnesses = new Float64Array(batches.reduce((sum, { entries }) => sum + entries.length, 0));
-    let at = 0;
-    for (const { db, entries } of batches) for (const entry of entries) coldnesses[at++] = this.coldnessOf(db, entry);
-    const count = Math.ceil(coldnesses.length / this.samples);
-    const threshold = largest(coldnesses.slice(), count);
-
+    const { sampled, sampledCount } = this;
+    const count = Math.ceil(sampledCount / this.samples);
+    const threshold = largest(this.coldnesses, sampledCount, count);
     // Stamps are coarse, so many keys tie at the threshold. They are taken last, and only as many as are needed.
-    const tied: Candidate[] = [];
-    const colder: Candidate[] = [];
-    at = 0;
-    for (const { db, entries, hashes } of batches) {
-      for (let i = 0; i < entries.length; i++) {
-        const coldness = coldnesses[at++]!;
-        if (coldness < threshold || (coldness === threshold && tied.length === count)) continue;
-        const entry = entries[i]!;
-        const hash = hashes[i] ?? hashOf(this.keyspace.keyOf(entry, new Slice()));
-        (coldness === threshold ? tied : colder).push({ db, entry, hash, coldness });
-      }
+    let colderCount = 0;
+    for (let i = 0; i < sampledCount; i++) colderCount += +(sampled[i]!.coldness > threshold);
+    for (let i = 0; this.chosenCount < count - colderCount; i++) {
+      if (sampled[i]!.coldness === threshold) this.insertChosen(sampled[i]!);
     }
-    this.chosen = [...tied.slice(0, count - colder.length), ...colder.sort((a, b) => a.coldness - b.coldness)];
+    for (let i = 0; this.chosenCount < count; i++) if (sampled[i]!.coldness > threshold) this.insertChosen(sampled[i]!);
     return true;
   }
 
-  /** At least one entry, and the hashes too if they came free. */
-  private sample(db: Database, count: number): { db: Database; entries: Pointer[]; hashes: number[] } {
-    const { table, deadlines } = db.keys;
-    const entries: Pointer[] = [];
-    const hashes: number[] = [];
-    while (entries.length < count) {
-      if (this.isVolatile) entries.push(deadlines.sample());
-      else if (this.isRandom) entries.push(table.sample());
-      else this.cursors.set(db, table.scan(this.cursors.get(db) ?? 0, count - entries.length, entries, hashes));
+  private insertChosen(candidate: Candidate): void {
+    const { chosen } = this;
+    candidate.hash ||= hashOf(this.keyspace.keyOf(candidate.entry, new Slice()));
+    let at = this.chosenCount++;
+    for (; at > 0 && chosen[at - 1]!.coldness > candidate.coldness; at--) chosen[at] = chosen[at - 1]!;
+    chosen[at] = candidate;
+  }
+
+  /** Adds at least `count` of the database's keys to the batch. */
+  private sample(db: Database, count: number): void {
+    const { slots, sampled, coldnesses } = this;
+    for (const enough = this.sampledCount + count; this.sampledCount < enough; ) {
+      const filled = this.fillSlots(db, enough - this.sampledCount);
+      touchRecords(this.keyspace.arena, slots, 0, filled);
+      for (let at = 0; at < filled; at += 2) {
+        const i = this.sampledCount++;
+        if (i === sampled.length) sampled.push({ db, entry: 0, hash: 0, coldness: 0 });
+        const candidate = sampled[i]!;
+        candidate.db = db;
+        candidate.entry = slots[at + RECORD]!;
+        candidate.hash = slots[at + HASH]!;
+        candidate.coldness = coldnesses[i] = this.coldnessOf(db, candidate.entry);
+      }
     }
-    this.keyspace.arena.touch(entries);
-    return { db, entries, hashes };
+  }
+
+  /** Returns how many words of `slots` it has filled. A scan takes a whole page of the table, whatever is wanted. */
+  private fillSlots(db: Database, wanted: number): number {
+    const { slots } = this;
+    const { table, deadlines } = db.keys;
+    if (!this.isVolatile && !this.isRandom) {
+      const cursor = this.cursors.get(db) ?? 0;
+      this.cursors.set(db, table.nextPage(cursor));
+      return table.gatherPage(cursor, slots);
+    }
+    const filled = Math.min(wanted * 2, slots.length);
+    for (let at = 0; at < filled; at += 2) {
+      slots[at + HASH] = 0;
+      slots[at + RECORD] = this.isVolatile ? deadlines.sample() : table.sample();
+    }
+    return filled;
   }
 }

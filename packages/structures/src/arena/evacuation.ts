@@ -13,7 +13,7 @@ const FULLEST_WORTH_EMPTYING = 0.9;
 const USABLE_SHARE_OF_FREE_PAGES = 0.9;
 
 export class Evacuation {
-  private readonly spans: Span[] = [];
+  readonly spans: Span[] = [];
   private readonly segments: Segment[] = [];
 
   /** Gathers cells into fewer spans, which frees pages; or spans into fewer segments, which frees memory. */

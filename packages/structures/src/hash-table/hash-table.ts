@@ -28,7 +28,9 @@ import {
   placeInPage,
   RECORD,
   SLOT_BYTES,
+  SLOT_WORDS_A_PAGE,
   slotOfRecord,
+  touchRecords,
   vacateSlot,
 } from './page.ts';
 import { hasKey, readKey, skipKey, storedKeyBytes, writeKey } from './record.ts';
@@ -170,8 +172,8 @@ export class HashTable extends Directory {
     this.countInserted(hash, index);
   }
 
-  /** Adds records whose keys may be there already. Returns one that was, and is now there twice; or else NULL. */
-  insertAll(hashes: Int32Array, records: Int32Array, start: number, end: number): Pointer {
+  /** Brings the home slots of these hashes into the cache. */
+  touchSlots(hashes: Int32Array, start: number, end: number): void {
     const { arena } = this;
     let sum = 0;
     for (let i = start; i < end; i++) {
@@ -179,6 +181,12 @@ export class HashTable extends Directory {
       sum ^= arena.getWord(this.pageAt(directoryIndex(hash, this.depth)), (hash & this.mask) * 2);
     }
     arena.touchedSum = sum & 1;
+  }
+
+  /** Adds records whose keys may be there already. Returns one that was, and is now there twice; or else NULL. */
+  insertAll(hashes: Int32Array, records: Int32Array, start: number, end: number): Pointer {
+    const { arena } = this;
+    this.touchSlots(hashes, start, end);
     let twin = NULL;
     for (let i = start; i < end; i++) {
       const { mask } = this;
@@ -253,6 +261,17 @@ export class HashTable extends Directory {
     return from < HASH_RANGE ? from : 0;
   }
 
+  /** Copies the taken slots of the page at `cursor` (a cursor as in `scan`), and returns how many words they fill. */
+  gatherPage(cursor: number, slots: Int32Array): number {
+    return gatherSlots(this.arena, this.pageAt(directoryIndex(cursor, this.depth)), this.mask, slots);
+  }
+
+  /** The cursor at which the next page starts, or 0 after the last. */
+  nextPage(cursor: number): number {
+    const index = this.firstIndexOfPage(directoryIndex(cursor, this.depth));
+    return ((index + this.placesOfPage(index)) * (HASH_RANGE / (1 << this.depth))) % HASH_RANGE;
+  }
+
   /** Appends the records whose hashes, read as unsigned, are at least `start` and below `end`. */
   collectRange(start: number, end: number, records: Pointer[]): void {
     for (let from = start; from < end; ) {
@@ -271,13 +290,11 @@ export class HashTable extends Directory {
   /** Like `forEach`, until `visit` returns true. A page's records are fetched together, so that the misses overlap. */
   walk(visit: (record: Pointer, hash: number) => boolean | void): boolean {
     const { arena } = this;
-    this.gathered ??= new Int32Array((FULL_PAGE_MASK + 1) * 2);
+    this.gathered ??= new Int32Array(SLOT_WORDS_A_PAGE);
     const slots = this.gathered;
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
       const filled = gatherSlots(arena, this.pageAt(index), this.mask, slots);
-      let sum = 0;
-      for (let at = 0; at < filled; at += 2) sum ^= arena.getWord(slots[at + RECORD]!, 0);
-      arena.touchedSum = sum & 1;
+      touchRecords(arena, slots, 0, filled);
       for (let at = 0; at < filled; at += 2) if (visit(slots[at + RECORD]!, slots[at + HASH]!) === true) return true;
     }
     return false;
@@ -313,11 +330,12 @@ export class HashTable extends Directory {
     const index = this.firstIndexOfPage(directoryIndex(cursor, this.depth));
     const page = arena.relocate(this.pageAt(index));
     this.setPage(index, page, this.depthAt(index), this.countAt(index));
+    touchRecords(arena, arena.wordsOf(page), wordIndexOf(page), wordIndexOf(page) + (this.mask + 1) * 2);
     for (let word = RECORD; word <= this.mask * 2 + RECORD; word += 2) {
       const record = arena.getWord(page, word);
       if (record !== NULL) arena.setWord(page, word, relocate(record));
     }
-    return ((index + this.placesOfPage(index)) * (HASH_RANGE / (1 << this.depth))) % HASH_RANGE;
+    return this.nextPage(cursor);
   }
 
   /** The memory of the table itself, without its records. */

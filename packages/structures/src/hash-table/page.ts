@@ -12,10 +12,16 @@ export const NO_SLOT = -1;
 export const HASH = 0;
 export const RECORD = 1;
 
+export const SLOT_WORDS_A_PAGE = (FULL_PAGE_MASK + 1) * 2;
+/** Up to here a loop beats a call to `fill`. */
+const LARGEST_LOOP_CLEARED_MASK = 31;
+
 export function createPage(arena: Arena, mask: number): Pointer {
   const page = arena.allocate((mask + 1) * SLOT_BYTES);
   const first = wordIndexOf(page);
-  arena.wordsOf(page).fill(0, first, first + (mask + 1) * 2);
+  const words = arena.wordsOf(page);
+  if (mask > LARGEST_LOOP_CLEARED_MASK) words.fill(0, first, first + (mask + 1) * 2);
+  else for (let slot = 0; slot <= mask; slot++) words[first + slot * 2 + RECORD] = NULL;
   return page;
 }
 
@@ -53,6 +59,13 @@ export function gatherSlots(arena: Arena, page: Pointer, mask: number, slots: In
     filled += ((record | ((0 - record) | 0)) >>> 31) << 1;
   }
   return filled;
+}
+
+/** Brings the records of a run of slots into the cache. In a loop this bare, the misses overlap. */
+export function touchRecords(arena: Arena, slots: Int32Array, start: number, end: number): void {
+  let sum = 0;
+  for (let at = start; at < end; at += 2) sum ^= arena.getWord(slots[at + RECORD]!, 0);
+  arena.touchedSum = sum & 1;
 }
 
 /** Empties a slot, and pulls back the records that had probed past it, so that no tombstone is needed. */
