@@ -100,9 +100,10 @@ export class BenchServer {
     return this.totalCpuNs() - before;
   }
 
-  /** Whether its main thread is at work, rather than waiting. */
+  /** Whether any of its threads is at work, rather than waiting. */
   isRunning(): boolean {
-    return /\) R /.test(readFileSync(`/proc/${this.process.pid}/stat`, 'utf8'));
+    const tasks = `/proc/${this.process.pid}/task`;
+    return readdirSync(tasks).some((thread) => /\) R /.test(readFileSync(`${tasks}/${thread}/stat`, 'utf8')));
   }
 
   /** Resident memory, after a rest in which the server can give back what it no longer needs. */

@@ -52,7 +52,7 @@ export class SeasonedServer {
     const pipelines = this.pipelines.get(size)!;
     const ns = await this.server.cpuNs(async () => {
       await pipelines.send(calls);
-      if (undos.length > 0) await this.settle();
+      await this.settle();
     });
     if (undos.length > 0) await pipelines.send(undos).then(() => this.settle());
     return ns;

@@ -12,6 +12,10 @@ const ROUND_NS = 12 * MS;
 /** V8 has compiled a path once runs stop getting faster. */
 const WARM_UP = { leastNs: 60 * MS, mostNs: 600 * MS, steadyRuns: 6 };
 
+function nameOf({ call, type }: Case, size: Size): string {
+  return `${call.replaceAll('$key', type).replace('$dump', type).replaceAll('$', '')}, ${size.name}`;
+}
+
 function workloadOf(spec: Case, size: Size): Workload {
   // The first contender settles how many requests a run has, and all get the same ones.
   let run: Run | undefined;
@@ -51,8 +55,7 @@ function workloadOf(spec: Case, size: Size): Workload {
   const release = () => {
     run = undefined;
   };
-  const name = `${spec.call.replaceAll('$', '').replace('key', spec.type)}, ${size.name}`;
-  return { name, unit: 'ns', better: 'lower', target: 0.8, rounds: 3, prepare, release };
+  return { name: nameOf(spec, size), unit: 'ns', better: 'lower', target: 0.8, rounds: 3, prepare, release };
 }
 
 export default Object.values(SIZES).flatMap((size) => casesOf(size).map((spec) => workloadOf(spec, size)));

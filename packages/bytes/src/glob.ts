@@ -14,18 +14,28 @@ const BACKSLASH = 0x5c;
 const CLOSE_BRACKET = 0x5d;
 const CARET = 0x5e;
 const MISMATCH = -1;
+const SPECIAL = [STAR, QUESTION_MARK, OPEN_BRACKET, BACKSLASH];
 
 export class Glob {
   /** The pattern is a lone `*`. */
   readonly matchesEverything: boolean;
   private readonly pattern: Uint8Array;
   private readonly ignoresCase: boolean;
+  /** How many plain bytes the pattern starts and ends with, which rule out most texts quickly. */
+  private readonly headBytes: number;
+  private readonly tailBytes: number;
 
   /** Keeps a copy of `pattern`. */
   constructor(pattern: Slice, ignoresCase = false) {
     this.pattern = Buffer.from(pattern.asBuffer());
     this.ignoresCase = ignoresCase;
     this.matchesEverything = pattern.length === 1 && this.pattern[0] === STAR;
+    const { pattern: bytes } = this;
+    const isSpecial = (byte: number): boolean => ignoresCase || SPECIAL.includes(byte);
+    const firstSpecial = bytes.findIndex(isSpecial);
+    this.headBytes = firstSpecial === -1 ? bytes.length : firstSpecial;
+    // A class that is never closed has no plain end.
+    this.tailBytes = bytes.includes(OPEN_BRACKET) ? 0 : bytes.length - 1 - bytes.findLastIndex(isSpecial);
   }
 
   matches(text: Slice): boolean {
@@ -33,10 +43,15 @@ export class Glob {
     const { view, start, length } = text;
     // As in Redis, not even `*` matches the empty string; commands that mean "all" ask `matchesEverything`.
     if (length === 0) return pattern.length === 0;
-    let token = 0;
+    const { headBytes, tailBytes } = this;
+    if (length < headBytes || length < tailBytes) return false;
+    for (let i = 1; i <= tailBytes; i++)
+      if (view.getUint8(start + length - i) !== pattern[pattern.length - i]) return false;
+    for (let i = 0; i < headBytes; i++) if (view.getUint8(start + i) !== pattern[i]) return false;
+    let token = headBytes;
     let tokenAfterStar = MISMATCH;
     let starEnd = 0;
-    for (let i = 0; i < length; ) {
+    for (let i = headBytes; i < length; ) {
       if (token < pattern.length && pattern[token] === STAR) {
         tokenAfterStar = ++token;
         if (token === pattern.length) return true;

@@ -11,8 +11,6 @@ const PRINTED_DECIMALS = 17;
 /** The sign of an infinity never shows, since a sum with either is refused. */
 export type LongDouble = Rational | 'infinite';
 
-export const LONG_DOUBLE_ZERO: LongDouble = whole(0n);
-
 function nearest(value: Rational): LongDouble {
   if (value.denominator === 1n && BigInt.asIntN(MANTISSA_BITS, value.numerator) === value.numerator) return value;
   const { mantissa, exponent } = roundToBinary(value, MANTISSA_BITS, MIN_EXPONENT);

@@ -8,8 +8,11 @@
 /** Up to this length a loop beats making the two typed arrays that a native copy needs. */
 const LONGEST_LOOP_COPY = 208;
 const LONGEST_LOOP_MOVE = 80;
+const LONGEST_LOOP_FILL = 48;
 const LONGEST_LOOP_TEXT = 96;
 const LONGEST_LOOP_COMPARISON = 256;
+/** Most long strings that differ do so early. */
+const BYTES_TRIED_BY_LOOP = 32;
 
 const NO_BYTES: DataView = new DataView(new ArrayBuffer(0));
 
@@ -137,16 +140,19 @@ export function moveBytes(view: DataView, start: number, to: number, length: num
 }
 
 export function fillBytes(view: DataView, start: number, length: number, byte: number): void {
-  arrayOn(view, start, length).fill(byte);
+  if (length > LONGEST_LOOP_FILL) arrayOn(view, start, length).fill(byte);
+  else for (let i = 0; i < length; i++) view.setUint8(start + i, byte);
 }
 
 export function bytesEqual(a: DataView, aStart: number, b: DataView, bStart: number, length: number): boolean {
-  if (length < 4 || length > LONGEST_LOOP_COMPARISON) return compareBytes(a, aStart, length, b, bStart, length) === 0;
   const last = length - 4;
-  let difference = a.getInt32(aStart + last, true) ^ b.getInt32(bStart + last, true);
-  for (let i = 0; i < last; i = (i + 4) | 0)
-    difference |= a.getInt32((aStart + i) | 0, true) ^ b.getInt32((bStart + i) | 0, true);
-  return difference === 0;
+  // Neighbours tend to share a prefix, so the end tells them apart soonest.
+  if (last >= 0 && a.getInt32(aStart + last, true) !== b.getInt32(bStart + last, true)) return false;
+  if (last < 0 || length > LONGEST_LOOP_COMPARISON) return compareBytes(a, aStart, length, b, bStart, length) === 0;
+  for (let i = 0; i < last; i = (i + 4) | 0) {
+    if (a.getInt32((aStart + i) | 0, true) !== b.getInt32((bStart + i) | 0, true)) return false;
+  }
+  return true;
 }
 
 export function compareBytes(
@@ -158,9 +164,12 @@ export function compareBytes(
   bLength: number,
 ): number {
   const shared = Math.min(aLength, bLength);
-  if (shared > LONGEST_LOOP_COMPARISON) return Buffer.compare(arrayOn(a, aStart, aLength), arrayOn(b, bStart, bLength));
   let i = 0;
-  while (i + 4 <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true)) i += 4;
+  for (; i + 4 <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true); i += 4) {
+    if (i === BYTES_TRIED_BY_LOOP && shared > LONGEST_LOOP_COMPARISON) {
+      return Buffer.compare(arrayOn(a, aStart, aLength), arrayOn(b, bStart, bLength));
+    }
+  }
   for (; i < shared; i++) {
     const difference = a.getUint8(aStart + i) - b.getUint8(bStart + i);
     if (difference !== 0) return difference;

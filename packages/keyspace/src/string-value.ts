@@ -1,6 +1,7 @@
 /**
  * A string is either inline in its entry, or separate: the payload points to a 32-bit length, then, from byte 8, the
- * bytes, with room to grow. A long string is separate, and so is any that has been changed in place.
+ * bytes, with room to grow. A long string is separate, and so is one that has outgrown its entry, or that has been
+ * changed in place and would otherwise not be called `raw`.
  */
 import { parseInt64, Slice } from '@cinnabar/bytes';
 import { type Arena, offsetOf, type Pointer } from '@cinnabar/structures';
@@ -13,7 +14,7 @@ export const SEPARATE_HEADER_BYTES = 8;
 /** An entry is copied whole when it gains or loses a deadline, or is renamed. */
 export const LONGEST_INLINE_STRING = 8192;
 /** Redis's name for a short string that shares its key's allocation. */
-const LONGEST_EMBSTR = 44;
+export const LONGEST_EMBSTR = 44;
 
 /** The bytes of an entry that holds a string. They are the stored bytes, so writing to them changes the value. */
 export function stringOf(arena: Arena, entry: Pointer, into: Slice): Slice {

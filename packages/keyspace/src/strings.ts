@@ -9,11 +9,13 @@ import {
   payloadOf,
   setPayload,
   storedValueOf,
+  TRAILER_BYTES,
   Type,
   valueAt,
 } from './entry.ts';
 import {
   allocateSeparate,
+  LONGEST_EMBSTR,
   LONGEST_INLINE_STRING,
   SEPARATE_HEADER_BYTES,
   SEPARATE_STRING,
@@ -22,6 +24,11 @@ import {
 
 /** A string that grows doubles its room up to here, and adds a quarter beyond. */
 const DOUBLING_LIMIT = 2 ** 20;
+
+function padded(bytes: Slice, keptLength: number): Slice {
+  if (bytes.length > keptLength) fillBytes(bytes.view, bytes.start + keptLength, bytes.length - keptLength, 0);
+  return bytes;
+}
 
 /**
  * The strings of one database. They need no cursor: the methods take the key, and the entry that a lookup for writing
@@ -86,31 +93,39 @@ export class Strings {
 
   /**
    * Makes the string `length` long, cutting it or padding it with zeros, and returns its bytes for the caller to
-   * change in place. It keeps its deadline. The entry must hold a string or be NULL, and may move.
+   * change in place. It keeps its deadline. The entry must hold a string or be NULL, and may move. One that grows takes
+   * room to grow further, unless it `staysSmall`.
    */
-  resize(key: Slice, entry: Pointer, length: number): Slice {
+  resize(key: Slice, entry: Pointer, length: number, staysSmall = false): Slice {
     const { arena, db } = this;
     const isSeparate = entry !== NULL && kindOf(arena, entry) === SEPARATE_STRING;
     const old = entry === NULL ? this.scratch.set(this.digits.view, 0, 0) : stringOf(arena, entry, this.scratch);
     const keptLength = Math.min(old.length, length);
+    if (!isSeparate && keptLength > LONGEST_EMBSTR && this.hasRoomInline(entry, old, length)) {
+      const moved = db.keys.reshape(key, entry, length, keptLength, db.deadlineOf(entry));
+      return padded(storedValueOf(arena, moved, this.scratch), keptLength);
+    }
     let bytes = isSeparate ? payloadOf(arena, entry) : NULL;
     if (!isSeparate || SEPARATE_HEADER_BYTES + length > arena.sizeOf(bytes)) {
-      const isGrowing = entry !== NULL && length > old.length;
+      const isGrowing = !staysSmall && entry !== NULL && length > old.length;
       const spare = isGrowing ? Math.max(Math.min(length, DOUBLING_LIMIT), length >> 2) : 0;
       bytes = allocateSeparate(arena, length, length + spare);
       old.length = keptLength;
       old.copyTo(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES);
       setPayload(arena, db.prepare(key, entry, SEPARATE_STRING, PAYLOAD_BYTES, db.deadlineOf(entry)), bytes);
     }
-    const resized = this.scratch.set(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES, length);
     arena.setWord(bytes, 0, length);
-    if (length > keptLength) fillBytes(resized.view, resized.start + keptLength, length - keptLength, 0);
-    return resized;
+    return padded(this.scratch.set(arena.viewOf(bytes), offsetOf(bytes) + SEPARATE_HEADER_BYTES, length), keptLength);
   }
 
   /** Lets go of the segment that the scratch slice is in. */
   forgetScratch(): void {
     this.scratch = new Slice();
+  }
+
+  private hasRoomInline(entry: Pointer, old: Slice, length: number): boolean {
+    const end = old.start + length + TRAILER_BYTES - offsetOf(entry);
+    return length === old.length || (length <= LONGEST_INLINE_STRING && end <= this.arena.sizeOf(entry));
   }
 
   private setSeparate(key: Slice, entry: Pointer, value: Slice, deadline: Int64 | undefined): Pointer {

@@ -1,5 +1,5 @@
 /** Commands that set and delete fields. */
-import { LONG_DOUBLE_ZERO, parseInt64, Slice } from '@cinnabar/bytes';
+import { parseDouble, parseInt64, type Slice } from '@cinnabar/bytes';
 import { keyAt, ReplyError, wrongArgumentCount } from '@cinnabar/kernel';
 import { dataCommandGroup, NO_DEADLINE, NO_FIELD } from '@cinnabar/keyspace';
 import type { DataCall } from '../shared/call.ts';
@@ -94,19 +94,19 @@ const hincrbyfloat = command({
     const { args, reply } = call;
     const key = args.at(1);
     const field = args.at(2);
-    const increment = longDoubleOf(args.at(3));
-    if (increment === 'infinite') throw INFINITE_INCREMENT;
+    const increment = args.at(3);
+    const isPlainlyFinite = Number.isFinite(parseDouble(increment));
+    if (!isPlainlyFinite && longDoubleOf(increment) === 'infinite') throw INFINITE_INCREMENT;
     const found = findHashForWrite(call, 2);
-    const text = found?.get(field);
-    const value = text === undefined ? LONG_DOUBLE_ZERO : longDoubleOf(text, NOT_A_FLOAT_FIELD);
-    const sum = Slice.fromText(checkedFloatSum(value, increment));
+    const sum = checkedFloatSum(found?.get(field), increment, NOT_A_FLOAT_FIELD);
     const hash = found ?? createHash(call);
     hash.set(field, sum, true);
     changed(call, hash, 'hincrbyfloat');
+    reply.bulk(sum);
+    if (!call.isPropagating) return;
     // Another server might round differently.
     if (hash.deadlineAt(hash.placeOf(field)) === NO_DEADLINE) call.propagate('HSET', key, field, sum);
     else call.propagate('HSETEX', key, 'KEEPTTL', 'FIELDS', 1, field, sum);
-    reply.bulk(sum);
   },
 });
 

@@ -48,7 +48,6 @@ export class Workspace {
 
 export function save(db: Database, key: Slice, entry: Pointer, { bytes, isDraft }: HyperLogLogEditor): void {
   if (!isDraft) return;
-  db.strings.setComputed(key, entry, bytes.length, db.deadlineOf(entry), ({ view, start }) =>
-    bytes.copyTo(view, start),
-  );
+  const { view, start } = db.strings.resize(key, entry, bytes.length, true);
+  bytes.copyTo(view, start);
 }

@@ -24,6 +24,7 @@ function property(name: string, summary: string, answer: (call: DataCall, entry:
     flags: ['readonly'],
     tips: ['nondeterministic_output'],
     keys: [keyAt(2, 'RO')],
+    isBrief: true,
     run(call) {
       const entry = call.db.inspect(call.args.at(2), false);
       if (entry === NULL) call.reply.null();

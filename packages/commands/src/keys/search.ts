@@ -31,7 +31,7 @@ const keys = command({
     const key = new Slice();
     const mark = reply.begin();
     let count = 0;
-    db.keys.table.forEach((entry) => {
+    db.keys.table.walk((entry) => {
       db.keyspace.keyOf(entry, key);
       if (!(glob.matchesEverything || glob.matches(key)) || db.isOverdue(entry)) return;
       reply.bulk(key);
@@ -55,6 +55,7 @@ const scan = command({
     const { count: wanted, glob, typeName } = scanOptionsAt(call, 2, 'type');
     const entries: Pointer[] = [];
     const nextCursor = db.keys.table.scan(cursor, wanted, entries);
+    keyspace.arena.touch(entries);
     const key = new Slice();
     const found = entries.filter(
       (entry) =>

@@ -25,7 +25,10 @@ function operandsAt({ db, args }: DataCall, first: number, end = args.count): Op
 }
 
 function smallestFirst(operands: Operands): SetValue[] {
-  return operands.filter((set) => set !== undefined).sort((a, b) => a.size - b.size);
+  const sets = operands.filter((set) => set !== undefined);
+  // Two is the usual number, and calling `sort` would cost as much as intersecting them, if they are small.
+  if (sets.length === 2) return sets[0]!.size <= sets[1]!.size ? sets : [sets[1]!, sets[0]!];
+  return sets.length < 2 ? sets : sets.sort((a, b) => a.size - b.size);
 }
 
 function allHave(sets: SetValue[], member: Slice): boolean {
@@ -51,8 +54,8 @@ function visitExcept(set: SetValue, excluded: SetValue[], visit: Visit): void {
 
 function intersect(operands: Operands, visit: Visit): void {
   if (operands.includes(undefined)) return;
-  const [smallest, ...others] = smallestFirst(operands);
-  smallest!.some((member) => allHave(others, member) && visit(member));
+  const others = smallestFirst(operands);
+  others.shift()!.some((member) => allHave(others, member) && visit(member));
 }
 
 /** The largest set needs no copy: only what the others add to it has to be remembered. */
@@ -67,9 +70,10 @@ function unite(operands: Operands, visit: Visit, db: Database): void {
   });
 }
 
-function subtract([first, ...rest]: Operands, visit: Visit, db: Database): void {
+function subtract(operands: Operands, visit: Visit, db: Database): void {
+  const first = operands[0];
   if (first === undefined) return;
-  const others = smallestFirst(rest).reverse();
+  const others = smallestFirst(operands.slice(1)).reverse();
   const { size } = first;
   // Asking each of many small sets about every member would take longer than merging them first.
   const small = others.filter((set) => set.size < size / 4);
@@ -120,7 +124,7 @@ function storingCommand(
       const { db, args } = call;
       const operands = operandsAt(call, 2);
       const result = db.keyspace.values.create(setType);
-      operation(operands, (member) => result.addDistinct(member), db);
+      result.fill((add) => operation(operands, add, db));
       storeResult(call, args.at(1), result, name);
     },
   });

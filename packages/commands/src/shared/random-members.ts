@@ -40,7 +40,7 @@ export function picksOf({ args }: Call, valuesKeyword?: string): Picks | undefin
   if (!withValues) return { count, withValues };
   if (args.count > 4 || !args.is(3, valuesKeyword!)) throw SYNTAX_ERROR;
   const exact = args.int64(2);
-  if (exact > INT64_MAX / 2n || exact < -INT64_MAX / 2n) throw OUT_OF_RANGE;
+  if (typeof exact === 'bigint' && (exact > INT64_MAX / 2n || exact < -INT64_MAX / 2n)) throw OUT_OF_RANGE;
   return { count, withValues };
 }
 
@@ -53,12 +53,12 @@ export function distinctPlaces(population: Population, count: number): number[] 
   }
   // Keeps each place with the chance that the places still wanted have among those still to come.
   const places = population.places();
-  let kept = 0;
-  for (let i = 0; i < places.length && kept < count; i++) {
-    if (Math.random() * (places.length - i) < count - kept) places[kept++] = places[i]!;
+  if (count >= places.length) return places;
+  const kept: number[] = [];
+  for (let i = 0; kept.length < count; i++) {
+    if (Math.random() * (places.length - i) < count - kept.length) kept.push(places[i]!);
   }
-  places.length = kept;
-  return places;
+  return kept;
 }
 
 /** The whole reply. `population` is undefined for a missing key, and otherwise not empty. */

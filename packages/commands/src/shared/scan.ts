@@ -1,5 +1,5 @@
 /** What SCAN, HSCAN, SSCAN and ZSCAN have in common. */
-import { Glob } from '@cinnabar/bytes';
+import { Glob, parseInt64 } from '@cinnabar/bytes';
 import { type Call, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import type { Reply } from '@cinnabar/resp';
 
@@ -21,6 +21,8 @@ export interface ScanOptions {
 
 /** Any unsigned 64-bit number. One that we never gave out lies past the end of every table. */
 export function cursorAt({ args }: Call, index: number): number {
+  const usual = parseInt64(args.at(index));
+  if (typeof usual === 'number' && usual >= 0) return usual;
   const text = args.excerpt(index);
   if (!/^\+?\d+$/.test(text) || BigInt(text) >= 2n ** 64n) throw INVALID_CURSOR;
   return Number(text);

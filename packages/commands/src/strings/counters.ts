@@ -1,10 +1,10 @@
 /** The INCR family. A counter is stored as its digits, which costs less to rewrite than a second encoding would to read. */
-import { INT64_MIN, type Int64, LONG_DOUBLE_ZERO, parseInt64, Slice } from '@cinnabar/bytes';
+import { INT64_MIN, type Int64, parseInt64 } from '@cinnabar/bytes';
 import { keyAt, NOT_AN_INTEGER, ReplyError } from '@cinnabar/kernel';
 import { dataCommandGroup } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
-import { checkedFloatSum, checkedSum, longDoubleOf } from '../shared/counters.ts';
+import { checkedFloatSum, checkedSum } from '../shared/counters.ts';
 
 const command = dataCommandGroup('string');
 
@@ -72,8 +72,7 @@ const incrbyfloat = command({
     const { db, args, reply } = call;
     const key = args.at(1);
     const entry = db.write(key);
-    const value = entry === NULL ? LONG_DOUBLE_ZERO : longDoubleOf(db.strings.bytesOf(entry));
-    const sum = Slice.fromText(checkedFloatSum(value, longDoubleOf(args.at(2))));
+    const sum = checkedFloatSum(entry === NULL ? undefined : db.strings.bytesOf(entry), args.at(2));
     db.strings.set(key, entry, sum, db.deadlineOf(entry));
     db.changed(key, 'incrbyfloat');
     // Another server might round differently.

@@ -67,6 +67,7 @@ export class ClientOutput {
     if (this.writer.length < LARGE_OUTPUT_BYTES) return;
     this.kernel.effects.flush();
     this.send();
+    this.kernel.dispatcher.executor.noteGap();
   }
 
   /** Keeps its replies back until `release`, as when they acknowledge a write that is not safe yet. */

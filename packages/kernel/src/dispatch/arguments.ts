@@ -161,7 +161,10 @@ export class Arguments {
   /** Like `integer`, within inclusive bounds. `error` replaces both of Redis's usual errors. */
   integerIn(index: number, min: Int64, max: Int64, error?: ReplyError): number {
     const value = this.int64(index, error);
-    if (value >= min && value <= max) return Number(value);
+    // A bigint bound is beyond every number, and comparing with one is slow.
+    if (typeof value === 'number') {
+      if ((typeof min === 'bigint' || value >= min) && (typeof max === 'bigint' || value <= max)) return value;
+    } else if (value >= min && value <= max) return Number(value);
     throw error ?? new ReplyError(`ERR value is out of range, value must between ${min} and ${max}`);
   }
 

@@ -178,6 +178,7 @@ export class Dispatcher {
       this.kernel.effects.endUnit();
     }
     this.followUps = [];
+    this.executor.noteGap();
     this.isSettling = false;
     this.currentClient = currentClient;
   }

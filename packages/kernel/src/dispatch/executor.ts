@@ -12,6 +12,8 @@ import type { Gates } from './gates.ts';
 const LONGEST_BRIEF_REQUEST = 1024;
 /** Scripts can make up error codes without end. */
 const MOST_ERROR_CODES = 128;
+const SERIAL_MASK = 0x7fffffff;
+const NO_SERIAL = -1;
 
 /** Runs a handler that has been admitted, and does the bookkeeping of its end: errors, effects and statistics. */
 export class Executor {
@@ -21,6 +23,9 @@ export class Executor {
   errorCount = 0;
   /** Changes whenever a handler starts, which tells pools that what they lent is free again. */
   callSerial = 0;
+  private isInBatch = false;
+  private timedSerial = NO_SERIAL;
+  private timedEndMs = 0;
   private sampleMask = SAMPLE_MASK;
   private readonly kernel: Kernel;
   private readonly effects: EffectStream;
@@ -37,11 +42,22 @@ export class Executor {
     this.sampleMask = timesEveryCall ? 0 : SAMPLE_MASK;
   }
 
+  /** Within a batch, commands follow each other with no gap unless one is noted. */
+  setInBatch(isInBatch: boolean): void {
+    this.isInBatch = isInBatch;
+    this.noteGap();
+  }
+
+  /** Time has passed since the last command, which the next must not be charged for. */
+  noteGap(): void {
+    this.timedSerial = NO_SERIAL;
+  }
+
   execute(call: Call, handler: (call: Call) => Ending): Ending {
     const { command, args } = call;
     const sampleMask =
       args.frameEnd - args.frameStart > LONGEST_BRIEF_REQUEST ? 0 : command.sampleMask & this.sampleMask;
-    if ((command.calls & sampleMask) === 0) return this.executeTimed(call, handler, sampleMask, stopwatchMs());
+    if ((command.calls & sampleMask) === 0) return this.executeTimed(call, handler, sampleMask, this.startMs(call));
     const changeCount = this.effects.changeCount;
     const ending = this.attempt(call, handler);
     if (ending !== undefined) return this.defer(call, ending, changeCount, stopwatchMs());
@@ -59,6 +75,12 @@ export class Executor {
     call.client.onError?.(call, error, isRejection);
   }
 
+  /** Reading the stopwatch takes a tenth of a small command, so one that directly follows another starts where that ended. */
+  private startMs(call: Call): number {
+    const followsDirectly = this.timedSerial === this.callSerial && this.gates.maskFor(call) === 0;
+    return followsDirectly && call.parent === undefined ? this.timedEndMs : stopwatchMs();
+  }
+
   private executeTimed(
     call: Call,
     handler: (call: Call) => Ending,
@@ -68,7 +90,9 @@ export class Executor {
   ): Ending {
     const ending = this.attempt(call, handler);
     if (ending !== undefined) return this.defer(call, ending, changeCount, startedMs);
-    const durationMs = stopwatchMs() - startedMs;
+    this.timedEndMs = stopwatchMs();
+    this.timedSerial = this.isInBatch && call.parent === undefined ? this.callSerial : NO_SERIAL;
+    const durationMs = this.timedEndMs - startedMs;
     call.command.recordDuration(durationMs, sampleMask !== 0);
     this.timed.emit(call, durationMs, sampleMask + 1);
     this.complete(call, changeCount);
@@ -77,7 +101,7 @@ export class Executor {
   }
 
   private attempt(call: Call, handler: (call: Call) => Ending): Ending {
-    this.callSerial = (this.callSerial + 1) | 0;
+    this.callSerial = (this.callSerial + 1) & SERIAL_MASK;
     try {
       return handler(call);
     } catch (error) {

@@ -44,7 +44,9 @@ export class RequestRunner {
       this.hints.count = 0;
       this.lookAhead();
       if (this.hints.count > 1) client.db.prefetch(this.hints);
+      kernel.dispatcher.executor.setInBatch(true);
       const ran = this.runBatch(client);
+      kernel.dispatcher.executor.setInBatch(false);
       client.commandCount += ran;
       at = parser.inputStarts[ran]!;
     }

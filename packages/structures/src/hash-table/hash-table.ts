@@ -27,6 +27,7 @@ import {
   NO_SLOT,
   placeInPage,
   RECORD,
+  replaceRecords,
   SLOT_BYTES,
   SLOT_WORDS_A_PAGE,
   slotOfRecord,
@@ -85,6 +86,23 @@ export class HashTable extends Directory {
     this.setShape(arena.allocate(8 << depth), depth, mask);
     for (let index = 0; index < 1 << depth; index++) this.setPage(index, createPage(arena, mask), depth, 0);
     arena.setWord(this.header, Header.DeepestPages, 1 << depth);
+  }
+
+  /** Makes and opens a table of the same shape as `source`, with a copy of each of its records. */
+  createCopy(source: HashTable, ownerWords = 0): Pointer {
+    const { arena } = this;
+    const { depth, mask } = source;
+    this.prefetched = undefined;
+    this.header = arena.allocate((TABLE_OWNER_WORD + ownerWords) * 4);
+    this.setSize(source.size);
+    this.setShape(arena.duplicate(source.directory), depth, mask);
+    arena.setWord(this.header, Header.DeepestPages, arena.getWord(source.header, Header.DeepestPages));
+    for (let index = 0; index < 1 << depth; index += source.placesOfPage(index)) {
+      const page = arena.duplicate(source.pageAt(index));
+      this.setPage(index, page, source.depthAt(index), source.countAt(index));
+      replaceRecords(arena, page, mask, (record) => arena.duplicate(record));
+    }
+    return this.header;
   }
 
   mergeSparsePages(): void {
@@ -330,11 +348,7 @@ export class HashTable extends Directory {
     const index = this.firstIndexOfPage(directoryIndex(cursor, this.depth));
     const page = arena.relocate(this.pageAt(index));
     this.setPage(index, page, this.depthAt(index), this.countAt(index));
-    touchRecords(arena, arena.wordsOf(page), wordIndexOf(page), wordIndexOf(page) + (this.mask + 1) * 2);
-    for (let word = RECORD; word <= this.mask * 2 + RECORD; word += 2) {
-      const record = arena.getWord(page, word);
-      if (record !== NULL) arena.setWord(page, word, relocate(record));
-    }
+    replaceRecords(arena, page, this.mask, relocate);
     return this.nextPage(cursor);
   }
 

@@ -68,6 +68,14 @@ export function touchRecords(arena: Arena, slots: Int32Array, start: number, end
   arena.touchedSum = sum & 1;
 }
 
+export function replaceRecords(arena: Arena, page: Pointer, mask: number, replace: (record: Pointer) => Pointer): void {
+  const words = arena.wordsOf(page);
+  const first = wordIndexOf(page);
+  const end = first + (mask + 1) * 2;
+  touchRecords(arena, words, first, end);
+  for (let at = first + RECORD; at < end; at += 2) if (words[at] !== NULL) words[at] = replace(words[at]!);
+}
+
 /** Empties a slot, and pulls back the records that had probed past it, so that no tombstone is needed. */
 export function vacateSlot(arena: Arena, page: Pointer, mask: number, vacated: number): void {
   const words = arena.wordsOf(page);

@@ -72,10 +72,10 @@ export class HyperLogLogEditor {
     return this.raise(low & (REGISTER_COUNT - 1), zeros + 1);
   }
 
-  /** Takes on the registers of a union that includes this HyperLogLog. */
+  /** Takes on the registers of a union that includes this HyperLogLog. If any part of it is dense, this must be. */
   assign(union: Registers): void {
-    const { ranks } = union;
-    for (let i = 0; i < REGISTER_COUNT && !isDense(this.bytes); i++) if (ranks[i] !== 0) this.raise(i, ranks[i]!);
+    const raised = isDense(this.bytes) ? [] : union.raisedInOrder();
+    for (let i = 0; i < raised.length && !isDense(this.bytes); i++) this.raise(raised[i]!, union.ranks[raised[i]!]!);
     if (isDense(this.bytes)) union.packInto(this.bytes);
   }
 

@@ -13,14 +13,35 @@ export class Registers {
   private readonly quads = new Int32Array(this.ranks.buffer);
   private readonly histogram = new Int32Array(RANKS * LANES);
 
+  /** While only sparse strings have been merged: the registers that are not 0, so that the rest need not be read. */
+  private readonly raised = new Uint16Array(REGISTER_COUNT);
+  private raisedCount = 0;
+  private hasDense = false;
+
   clear(): this {
-    this.ranks.fill(0);
+    const { ranks, raised } = this;
+    if (this.hasDense) ranks.fill(0);
+    else for (let i = 0; i < this.raisedCount; i++) ranks[raised[i]!] = 0;
+    this.raisedCount = 0;
+    this.hasDense = false;
     return this;
+  }
+
+  raise(index: number, rank: number): void {
+    const old = this.ranks[index]!;
+    if (old === 0) this.raised[this.raisedCount++] = index;
+    if (rank > old) this.ranks[index] = rank;
+  }
+
+  /** The registers that are not 0, in order. Only for a union of sparse strings. */
+  raisedInOrder(): Uint16Array {
+    return this.raised.subarray(0, this.raisedCount).sort();
   }
 
   /** Returns false if the string is corrupt. */
   merge(bytes: Slice): boolean {
-    if (!isDense(bytes)) return mergeSparse(bytes, this.ranks);
+    if (!isDense(bytes)) return mergeSparse(bytes, this);
+    this.hasDense = true;
     mergeDense(bytes, this.quads);
     return true;
   }
@@ -31,8 +52,13 @@ export class Registers {
   }
 
   count(): Int64 {
-    const { quads } = this;
+    const { quads, ranks, raised } = this;
     const histogram = this.histogram.fill(0);
+    if (!this.hasDense) {
+      histogram[0] = REGISTER_COUNT - this.raisedCount;
+      for (let i = 0; i < this.raisedCount; i++) histogram[ranks[raised[i]!]!]!++;
+      return estimate(histogram);
+    }
     for (let i = 0; i < quads.length; i++) {
       const quad = quads[i]!;
       histogram[quad & 0xff]!++;

@@ -91,14 +91,17 @@ function joinRuns(view: DataView, from: number, oldEnd: number): number {
   return end;
 }
 
-/** Raises `ranks` to the string's. Returns whether its runs cover the registers exactly. */
-export function mergeSparse({ view, start, length }: Slice, ranks: Uint8Array): boolean {
+/** Raises `union` to the string's. Returns whether its runs cover the registers exactly. */
+export function mergeSparse(
+  { view, start, length }: Slice,
+  union: { raise(index: number, rank: number): void },
+): boolean {
   let index = 0;
   for (let at = start + HEADER_BYTES; at < start + length; ) {
     const code = view.getUint8(at);
     const runEnd = index + runLengthAt(view, at, code);
     if (runEnd > REGISTER_COUNT) return false;
-    if (code >= RANKED) for (; index < runEnd; index++) ranks[index] = Math.max(ranks[index]!, rankOf(code));
+    if (code >= RANKED) for (; index < runEnd; index++) union.raise(index, rankOf(code));
     index = runEnd;
     at += codeBytes(code);
   }

@@ -56,14 +56,14 @@ export class Listpack {
   /** Where the listpack's bytes are, for loops on the functions of element.ts. */
   view = NO_BYTES;
   start = 0;
+  stagedBytes = 0;
+  stagedCount = 0;
   private readonly arena: Arena;
   private readonly prefixBytes: number;
   private readonly reader = new ElementReader();
   private readonly otherReader = new ElementReader();
   private staged = NO_BYTES;
   private stageCapacity = 0;
-  private stagedBytes = 0;
-  private stagedCount = 0;
 
   /** Each allocation starts with `prefixBytes` that are the owner's, and that move with it. */
   constructor(arena: Arena, prefixBytes = 0) {
@@ -210,6 +210,15 @@ export class Listpack {
     return this;
   }
 
+  /** Stages `count` elements of a listpack as they are, and returns the offset after them. */
+  stageFrom(source: Listpack, from: number, count: number): number {
+    const to = source.skip(from, count);
+    this.reserveStage(to - from, count);
+    copyBytes(source.view, source.start + from, this.staged, this.stagedBytes, to - from);
+    this.stagedBytes += to - from;
+    return to;
+  }
+
   append(): void {
     this.insert(this.end);
   }
@@ -252,8 +261,8 @@ export class Listpack {
     arena.free(pointer);
   }
 
-  private reserveStage(textBytes: number): void {
-    this.stagedCount++;
+  private reserveStage(textBytes: number, count = 1): void {
+    this.stagedCount += count;
     const bytes = this.stagedBytes + textBytes + MOST_ELEMENT_OVERHEAD;
     if (bytes > this.stageCapacity) this.resizeStage(Math.max(LEAST_STAGE_BYTES, bytes + this.stagedBytes));
   }

@@ -7,7 +7,7 @@
 import { INT64_MAX_DIGITS, type Int64, Slice, writeInteger } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import type { Reply } from '@cinnabar/resp';
-import { MOST_LISTPACK_BYTES, NULL, type Pointer } from '@cinnabar/structures';
+import { FIRST_ELEMENT, MOST_LISTPACK_BYTES, NULL, type Pointer } from '@cinnabar/structures';
 import type { Database } from '../../database.ts';
 import { INDEXED_ENCODING, Type } from '../../entry.ts';
 import type { Value, ValueRef, ValueType } from '../../value.ts';
@@ -24,6 +24,8 @@ export class HashValue implements Value {
   private readonly plain: PackedFields;
   private readonly timed: PackedFields;
   private readonly indexed: IndexedFields;
+  /** Whatever gave the places that are good now, so reading at a place need not open it again. */
+  private opened: Fields;
   private readonly digits = Slice.of(Buffer.allocUnsafe(INT64_MAX_DIGITS));
 
   constructor(ref: ValueRef) {
@@ -33,6 +35,7 @@ export class HashValue implements Value {
     this.plain = new PackedFields(ref, PackedEncoding.Plain);
     this.timed = new PackedFields(ref, PackedEncoding.Timed);
     this.indexed = new IndexedFields(ref);
+    this.opened = this.plain;
   }
 
   get encodingName(): string {
@@ -63,7 +66,9 @@ export class HashValue implements Value {
 
   /** The hash as it is stored, overdue fields and all. */
   get fields(): Fields {
-    return this.isIndexed ? this.indexed.open() : this.packed;
+    const fields = this.isIndexed ? this.indexed.open() : this.packed;
+    if (this.opened !== fields) this.opened = fields;
+    return fields;
   }
 
   private get packed(): PackedFields {
@@ -92,12 +97,12 @@ export class HashValue implements Value {
   }
 
   valueAt(place: number): Slice {
-    return this.fields.valueAt(place);
+    return this.opened.valueAt(place);
   }
 
   /** Undefined for NO_FIELD, and NO_DEADLINE if the field does not expire. */
   deadlineAt(place: number): number | undefined {
-    return place === NO_FIELD ? undefined : this.fields.deadlineAt(place);
+    return place === NO_FIELD ? undefined : this.opened.deadlineAt(place);
   }
 
   isOverdue(field: Slice): boolean {
@@ -142,8 +147,11 @@ export class HashValue implements Value {
   allowDeadlines(): void {
     if (!this.isPlain) return;
     const { ref, timed } = this;
-    const plain = this.plain.open();
-    for (const place of this.places()) timed.stage(plain.fieldAt(place), plain.valueAt(place), NO_DEADLINE);
+    const { pack } = this.plain.open();
+    for (let at = FIRST_ELEMENT, { end } = pack; at < end; ) {
+      at = timed.pack.stageFrom(pack, at, 2);
+      timed.pack.stageInteger(NO_DEADLINE);
+    }
     ref.arena.free(ref.payload);
     timed.create();
   }
@@ -204,7 +212,7 @@ export class HashValue implements Value {
   }
 
   memberAt(place: number): Slice {
-    return this.fields.fieldAt(place);
+    return this.opened.fieldAt(place);
   }
 
   replyMember(reply: Reply, place: number): void {

@@ -60,10 +60,13 @@ export class IndexedFields implements Fields {
   /** Makes the ref a new hash with the fields of `source`, which must stay open meanwhile, and without a timer. */
   createFrom(source: Fields): void {
     const { arena, table } = this;
-    const header = table.create(OWNER_WORDS);
+    // Records that have places in a heap cannot simply be copied.
+    const isCopied = source instanceof IndexedFields && !source.hasTimedState;
+    const header = isCopied ? table.createCopy(source.table, OWNER_WORDS) : table.create(OWNER_WORDS);
     arena.setWord(header, TIMER_WORD, NULL);
     arena.setWord(header, HEAP_WORD, NULL);
     this.ref.update(INDEXED_ENCODING, header);
+    if (isCopied) return;
     const places: number[] = [];
     source.scan(0, source.size, places);
     for (const place of places) this.add(source.fieldAt(place), source.valueAt(place), source.deadlineAt(place));

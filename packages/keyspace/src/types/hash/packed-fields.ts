@@ -103,14 +103,9 @@ export class PackedFields implements Fields {
     }
   }
 
-  /** For `create` to place. */
-  stage(field: Slice, value: Slice, deadline: number): void {
-    this.pack.stage(field).stage(value);
-    if (this.hasTimedState) this.pack.stageInteger(deadline);
-  }
-
   add(field: Slice, value: Slice): void {
-    this.stage(field, value, NO_DEADLINE);
+    this.pack.stage(field).stage(value);
+    if (this.hasTimedState) this.pack.stageInteger(NO_DEADLINE);
     this.pack.append();
     this.noteMove();
   }

@@ -88,10 +88,18 @@ export class SetValue implements Value {
     return this.isIntset ? this.addToIntset(member) : this.addToListpack(member);
   }
 
-  /** Adds a member that the set does not have, to a set that no key holds yet. */
-  addDistinct(member: Slice): void {
-    if (this.isTable) this.table.open(this.ref.payload).insert(hashOf(member), this.table.createRecord(member, 0));
-    else this.add(member);
+  /** Fills a new set that no key holds yet with the members that `produce` gives, which must all differ. */
+  fill(produce: (add: (member: Slice) => void) => void): void {
+    const { pack, table } = this;
+    produce((member) => {
+      if (this.isTable) table.insert(hashOf(member), table.createRecord(member, 0));
+      else if (!this.isIntset && this.canPack(member)) pack.stage(member);
+      else {
+        this.placeStaged();
+        this.add(member);
+      }
+    });
+    this.placeStaged();
   }
 
   /** Returns whether the member was there. */
@@ -209,8 +217,7 @@ export class SetValue implements Value {
   copyFrom(source: this): void {
     const { ref, table } = this;
     if (!source.isTable) return ref.update(source.ref.encoding, ref.arena.duplicate(source.ref.payload));
-    ref.update(INDEXED_ENCODING, table.create());
-    source.table.open(source.ref.payload).walk((record, hash) => table.insert(hash, ref.arena.duplicate(record)));
+    ref.update(INDEXED_ENCODING, table.createCopy(source.table.open(source.ref.payload)));
   }
 
   release(): Job | undefined {
@@ -263,21 +270,28 @@ export class SetValue implements Value {
   }
 
   private addToListpack(member: Slice): boolean {
-    const { ref, limits } = this;
-    const pack = this.pack.open(ref.payload);
+    const pack = this.pack.open(this.ref.payload);
     if (pack.find(member) !== NO_ELEMENT) return false;
-    const { length } = member;
-    if (
-      pack.count >= limits.listpackEntries ||
-      length > limits.listpackValue ||
-      pack.bytes + length > MOST_LISTPACK_BYTES
-    ) {
+    if (!this.canPack(member)) {
       this.convertToTable();
       return this.addToTable(member);
     }
-    pack.stage(member).append();
-    ref.update(SetEncoding.Listpack, pack.pointer);
+    pack.stage(member);
+    this.placeStaged();
     return true;
+  }
+
+  /** In the listpack that is open, after what is staged. */
+  private canPack({ length }: Slice): boolean {
+    const { pack, limits } = this;
+    if (pack.count + pack.stagedCount >= limits.listpackEntries || length > limits.listpackValue) return false;
+    return pack.bytes + pack.stagedBytes + length <= MOST_LISTPACK_BYTES;
+  }
+
+  private placeStaged(): void {
+    if (this.pack.stagedCount === 0) return;
+    this.pack.append();
+    this.ref.update(SetEncoding.Listpack, this.pack.pointer);
   }
 
   private convertToListpack(): void {
