@@ -41,6 +41,16 @@ test('new nodes agree without waiting for a heartbeat', () => {
   expect(deploy(3, 3, { nodeTimeoutMs: 15_000 }).formedMs).toBeLessThan(150);
 });
 
+test('a role that is heard out of order is put right without waiting for a heartbeat', () => {
+  const { simulation, nodes } = deploy(3, 1, { nodeTimeoutMs: 15_000 });
+  const replica = nodes[1].view.find(nodes[3].view.myself.id);
+  const from = { ...nodes[3].machine.header(), masterId: undefined, configEpoch: 4, slots: [] };
+  const otherLink = replica.roleLink === replica.link ? replica.inboundLink : replica.link;
+  nodes[1].handle(({ ownership }) => ownership.hear(replica, otherLink, from, false));
+  simulation.runFor(10);
+  expect(replica.master?.id).toBe(nodes[0].view.myself.id);
+});
+
 test("every node lists a master's replicas in the same order", () => {
   const orders = deploy(1, 5).nodes.map(({ view }) => view.owners[0].replicas.map(({ id }) => id).join());
   expect(new Set(orders).size).toBe(1);
@@ -114,7 +124,7 @@ test('a node that was stalled suspects nobody for it', () => {
   nodes[0].host.pause();
   simulation.runFor(3 * TIMEOUT_MS);
   nodes[0].handle((machine) => machine.tick());
-  expect(nodes[0].machine.availability.unreachable).toEqual([]);
+  expect(nodes[0].view.unreachable).toEqual([]);
 });
 
 test('one spare replica moves to a master that has lost its own', () => {

@@ -136,13 +136,20 @@ export class Host<Message> {
   }
 }
 
-/** One end of a link. */
+interface Packet {
+  readonly dueMs: number;
+  readonly arrive: () => void;
+  next: Packet | undefined;
+}
+
+/** One end of a link. A thousand hosts have two million, so it holds little while it is idle. */
 class End<Message> implements Link<Message> {
   private other: End<Message> | undefined;
   private handler: LinkHandler<Message> | undefined;
   private isOpen = true;
-  /** What has been sent and has not arrived, oldest first. */
-  private readonly inFlight: { readonly dueMs: number; readonly arrive: () => void }[] = [];
+  /** The ends of the list of what has been sent and has not arrived. */
+  private oldest: Packet | undefined;
+  private newest: Packet | undefined;
 
   private constructor(
     private readonly host: Host<Message>,
@@ -207,24 +214,28 @@ class End<Message> implements Link<Message> {
   private transmit(arrive: () => void): void {
     const { network } = this.host;
     const delayMs = network.delayMs();
-    this.inFlight.push({ dueMs: network.simulation.nowMs + delayMs, arrive });
-    if (this.inFlight.length === 1) network.simulation.after(delayMs, this.deliver);
+    const packet = { dueMs: network.simulation.nowMs + delayMs, arrive, next: undefined };
+    if (this.newest === undefined) {
+      this.oldest = packet;
+      network.simulation.after(delayMs, () => this.deliver());
+    } else this.newest.next = packet;
+    this.newest = packet;
   }
 
-  private readonly deliver = (): void => {
-    const { inFlight, host } = this;
-    const { simulation } = host.network;
-    if (host.network.stalls(host.name, this.peer, this.retransmit)) return;
-    while (inFlight.length > 0 && inFlight[0]!.dueMs <= simulation.nowMs) {
-      inFlight[0]!.arrive();
-      inFlight.shift();
+  private deliver(): void {
+    const { network, name } = this.host;
+    const { simulation } = network;
+    if (network.stalls(name, this.peer, () => this.retransmit())) return;
+    for (; this.oldest !== undefined && this.oldest.dueMs <= simulation.nowMs; this.oldest = this.oldest.next) {
+      this.oldest.arrive();
     }
-    if (inFlight.length > 0) simulation.after(inFlight[0]!.dueMs - simulation.nowMs, this.deliver);
-  };
+    if (this.oldest === undefined) this.newest = undefined;
+    else simulation.after(this.oldest.dueMs - simulation.nowMs, () => this.deliver());
+  }
 
-  private readonly retransmit = (): void => {
+  private retransmit(): void {
     // Of an end that closed during the partition, only the news of that gets through.
-    if (!this.isOpen) this.inFlight.splice(0, this.inFlight.length - 1);
+    if (!this.isOpen) this.oldest = this.newest;
     this.deliver();
-  };
+  }
 }

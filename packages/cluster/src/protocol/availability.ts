@@ -9,8 +9,7 @@ const LONGEST_REJOIN_WAIT_MS = 5000;
 
 interface Census {
   readonly version: number;
-  readonly unreachable: ClusterNode[];
-  voters: number;
+  readonly voters: number;
   reachableVoters: number;
   /** By the health of their owners. */
   readonly slots: Record<ClusterNode['health'], number>;
@@ -34,28 +33,21 @@ export class Availability {
   }
 
   get census(): Census {
-    const { version, nodes } = this.machine.view;
+    const { version, unreachable, voterCount, assignedCount } = this.machine.view;
     if (this.cached?.version === version) return this.cached;
     const census: Census = {
       version,
-      unreachable: [],
-      voters: 0,
-      reachableVoters: 0,
-      slots: { ok: 0, suspected: 0, failed: 0 },
+      voters: voterCount,
+      reachableVoters: voterCount,
+      slots: { ok: assignedCount, suspected: 0, failed: 0 },
     };
-    for (const node of nodes) {
-      if (node.health !== 'ok') census.unreachable.push(node);
-      if (!node.isVoter) continue;
-      census.voters++;
-      if (node.health === 'ok') census.reachableVoters++;
+    for (const node of unreachable) {
+      if (node.isVoter) census.reachableVoters--;
+      census.slots.ok -= node.slotCount;
       census.slots[node.health] += node.slotCount;
     }
     this.cached = census;
     return census;
-  }
-
-  get unreachable(): readonly ClusterNode[] {
-    return this.census.unreachable;
   }
 
   get quorum(): number {

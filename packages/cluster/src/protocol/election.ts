@@ -152,7 +152,7 @@ export class Election {
     const rivals = siblings.filter((node) => !node.neverFailsOver && (node.health === 'ok' || answered.includes(node)));
     const ahead = rivals.filter((node) => node.offset > offset);
     const tied = rivals.filter((node) => node.offset === offset && node.id < myself.id && answered.includes(node));
-    const shards = machine.availability.unreachable.filter((node) => node.isVoter && node.id < master.id);
+    const shards = machine.view.unreachable.filter((node) => node.isVoter && node.id < master.id);
     return machine.hasReached(
       startedMs + ahead.length * BEHIND_DELAY_MS + tied.length * TIE_DELAY_MS + shards.length * SHARD_DELAY_MS,
     );

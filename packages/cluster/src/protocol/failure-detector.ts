@@ -103,8 +103,7 @@ export class FailureDetector {
   }
 
   private setHealth(node: ClusterNode, health: ClusterNode['health']): void {
-    node.health = health;
     if (health === 'failed') node.failedMs = this.machine.nowMs;
-    this.machine.view.touch();
+    this.machine.view.setHealth(node, health);
   }
 }

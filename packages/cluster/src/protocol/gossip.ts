@@ -6,6 +6,13 @@ import type { ClusterNode, Link } from './node.ts';
 const FEWEST_RUMOURS = 12;
 /** For this long after a MEET, the two nodes tell each other of everyone. */
 const INTRODUCTION_MS = 1000;
+/**
+ * Each node is pinged up to this share of the interval early, so that news of the first pongs saves the later pings.
+ * Otherwise links that were opened together would all be pinged at once, for ever.
+ */
+const EARLIEST = 1 / 3;
+/** Steps of this length spread any number of points evenly around a circle. */
+const GOLDEN_STEP = 0.618034;
 const EXTRA_PING_MS = 1000;
 const EXTRA_PING_CHOICES = 5;
 /** How far ahead another node's clock may be for its times to be of use. */
@@ -19,6 +26,7 @@ export class Gossip {
   private announceAtMs = Infinity;
   private newcomers: ClusterNode[] = [];
   private extraPingMs = 0;
+  private firstEarliness: number | undefined;
 
   constructor(machine: Machine) {
     this.machine = machine;
@@ -46,7 +54,9 @@ export class Gossip {
   send(link: Link, type: Heartbeat['type']): void {
     const { view, links, nowMs } = this.machine;
     const isNew = link.node !== undefined && nowMs - link.node.metMs < INTRODUCTION_MS;
-    links.send(link, this.heartbeat(type, isNew ? view.nodes : this.sample()));
+    // A node that joins or restarts opens all its links at once, and would hear of each node a hundred times over.
+    const share = nowMs - link.createdMs < INTRODUCTION_MS ? 0 : Math.floor(view.nodes.length / 10);
+    links.send(link, this.heartbeat(type, isNew ? view.nodes : this.draw(Math.max(FEWEST_RUMOURS, share))));
   }
 
   /** Has every node told of a change in this one. Changes that come within `delayMs` share a message. */
@@ -100,17 +110,18 @@ export class Gossip {
       this.announceAtMs = Infinity;
       this.newcomers = [];
     }
-    for (const node of view.nodes) if (isIdle(node) && nowMs - node.pongMs > settings.pingIntervalMs) this.ping(node);
+    this.firstEarliness ??= machine.random();
+    let earliness = this.firstEarliness;
+    for (const node of view.nodes) {
+      earliness += earliness > 1 - GOLDEN_STEP ? GOLDEN_STEP - 1 : GOLDEN_STEP;
+      if (nowMs - node.pongMs > settings.pingIntervalMs * (1 - earliness * EARLIEST) && isIdle(node)) this.ping(node);
+    }
     if (Math.abs(nowMs - this.extraPingMs) < EXTRA_PING_MS) return;
     this.extraPingMs = nowMs;
     const [stalest] = this.draw(EXTRA_PING_CHOICES)
       .filter(isIdle)
       .sort((a, b) => a.pongMs - b.pongMs);
     if (stalest !== undefined) this.ping(stalest);
-  }
-
-  private sample(): readonly ClusterNode[] {
-    return this.draw(Math.max(FEWEST_RUMOURS, Math.floor(this.machine.view.nodes.length / 10)));
   }
 
   /** So many different nodes, or all: evenly spaced in the list, from a random place. */
@@ -127,10 +138,12 @@ export class Gossip {
 
   private heartbeat(type: Heartbeat['type'], subjects: readonly ClusterNode[]): Heartbeat {
     const { machine } = this;
-    const { view, membership, availability, nowMs } = machine;
+    const { view, membership, nowMs } = machine;
     const { myself } = view;
-    const rumours = availability.unreachable.map(rumourOf);
-    for (const node of subjects) {
+    const rumours = view.unreachable.map(rumourOf);
+    // Whoever did not know this node's master could not place it until the next heartbeat.
+    const { master } = myself;
+    for (const node of master === undefined || subjects.includes(master) ? subjects : [master, ...subjects]) {
       const isWorthTelling = node.link?.state === 'open' || node.isVoter;
       if (isWorthTelling && node !== myself && node.health === 'ok' && !node.isHandshake) rumours.push(rumourOf(node));
     }

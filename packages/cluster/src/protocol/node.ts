@@ -1,5 +1,5 @@
 import { type Address, Flag } from './message.ts';
-import { NO_SLOTS } from './slot-ranges.ts';
+import type { SlotRanges } from './slot-ranges.ts';
 
 export const NO_ADDRESS: Address = { ip: '', tcpPort: 0, tlsPort: 0, busPort: 0 };
 
@@ -39,8 +39,9 @@ export class ClusterNode {
   /** Of two claims to a slot, the one with the greater config epoch stands. */
   configEpoch = 0;
   slotCount = 0;
-  /** Read it through `view.slotsOf`, which brings it up to date. */
-  cachedSlots = NO_SLOTS;
+  /** For `view.slotsOf`: its slots, unless they have changed, and a slot that none of them comes before. */
+  cachedSlots: SlotRanges | undefined;
+  lowestSlot = 0;
   offset = 0;
   neverFailsOver = false;
   /** It is meant to have replicas, so one may move to it when it has none. */

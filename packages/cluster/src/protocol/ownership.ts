@@ -19,9 +19,11 @@ export class Ownership {
   hear(sender: ClusterNode, link: Link, from: Header, isAnswer: boolean): void {
     const { view, gossip } = this.machine;
     if (sender.isReplica !== (from.masterId !== undefined) || sender.master?.id !== from.masterId) {
-      // A node's two links can deliver out of order, so a step back in epochs has to be confirmed.
+      // A node's two links can deliver out of order, so it is asked again, and a step back in epochs waits for that.
       const isInOrder = link === sender.roleLink || (isAnswer && sender.answeredSerial > sender.roleSerial);
-      if (!isInOrder && from.configEpoch < (sender.master ?? sender).configEpoch) return void gossip.ping(sender);
+      const isStepBack = from.configEpoch < (sender.master ?? sender).configEpoch;
+      if (!isInOrder && (isStepBack || sender.roleLink !== undefined)) gossip.ping(sender);
+      if (!isInOrder && isStepBack) return;
       this.noteRoleChange(sender, link);
     }
     if (from.masterId === undefined) this.claim(sender, from.configEpoch, from.slots);

@@ -1,6 +1,6 @@
 import { SLOT_COUNT } from '@cinnabar/bytes';
 import { byId, type ClusterNode } from './node.ts';
-import { NO_SLOTS, type SlotRanges } from './slot-ranges.ts';
+import { NO_SLOTS, type SlotRange, type SlotRanges } from './slot-ranges.ts';
 
 /** How soon a change must be in nodes.conf. */
 export const enum Urgency {
@@ -29,12 +29,18 @@ export class View {
   readonly disowned = new Set<number>();
   readonly migrating = new Map<number, ClusterNode>();
   readonly importing = new Map<number, ClusterNode>();
+  /** The nodes that are suspected or have failed. */
+  unreachable: readonly ClusterNode[] = [];
+  voterCount = 0;
+  assignedCount = 0;
   currentEpoch = 0;
   lastVoteEpoch = 0;
   /** Rises with every change. */
   version = 0;
   unsaved = Urgency.None;
   private readonly byId = new Map<string, ClusterNode>();
+  /** Of the replicas whose master is known. */
+  private replicaCount = 0;
   private cachedRuns: Run[] | undefined;
 
   constructor(myself: ClusterNode) {
@@ -65,6 +71,7 @@ export class View {
   add(node: ClusterNode): ClusterNode {
     this.nodes.push(node);
     this.byId.set(node.id, node);
+    this.setHealth(node, node.health);
     // A node that restarted knowing no other could never rejoin, since strangers are not believed.
     this.touch(node.isHandshake ? Urgency.Soon : Urgency.Written);
     return node;
@@ -80,13 +87,21 @@ export class View {
   remove(node: ClusterNode): void {
     this.releaseSlotsOf(node);
     this.makeMaster(node);
-    for (const replica of node.replicas) replica.master = undefined;
+    for (const replica of node.replicas) this.leaveMaster(replica);
+    this.setHealth(node, 'ok');
     for (const open of [this.migrating, this.importing]) {
       for (const [slot, peer] of open) if (peer === node) open.delete(slot);
     }
     this.nodes.splice(this.nodes.indexOf(node), 1);
     this.byId.delete(node.id);
     for (const other of this.nodes) other.reports?.delete(node);
+    this.touch();
+  }
+
+  setHealth(node: ClusterNode, health: ClusterNode['health']): void {
+    const others = this.unreachable.filter((other) => other !== node);
+    this.unreachable = health === 'ok' ? others : [...others, node];
+    node.health = health;
     this.touch();
   }
 
@@ -110,6 +125,7 @@ export class View {
     // In one order on every node, since tools compare what CLUSTER SLOTS says on each.
     master.replicas = [...master.replicas, node].sort(byId);
     master.wantsReplicas = true;
+    this.replicaCount++;
     node.shardId = master.shardId;
   }
 
@@ -117,9 +133,11 @@ export class View {
     const former = this.owners[slot];
     if (this.disowned.size > 0) this.disowned.delete(slot);
     if (former === owner) return;
-    if (former !== undefined) former.slotCount--;
-    if (owner !== undefined && owner.slotCount++ === 0) {
-      owner.wantsReplicas ||= this.nodes.some(({ replicas }) => replicas.length > 0);
+    if (former !== undefined) this.addToCount(former, -1);
+    if (owner !== undefined) {
+      if (!owner.isVoter) owner.wantsReplicas ||= this.replicaCount > 0;
+      owner.lowestSlot = owner.isVoter ? Math.min(owner.lowestSlot, slot) : slot;
+      this.addToCount(owner, 1);
     }
     this.owners[slot] = owner;
     this.cachedRuns = undefined;
@@ -137,9 +155,33 @@ export class View {
   }
 
   slotsOf(node: ClusterNode): SlotRanges {
-    if (node.slotCount === 0) return NO_SLOTS;
-    this.cachedRuns ??= this.findRuns();
+    node.cachedSlots ??= node.slotCount === 0 ? NO_SLOTS : this.findSlots(node);
     return node.cachedSlots;
+  }
+
+  private addToCount(node: ClusterNode, change: 1 | -1): void {
+    if (node.slotCount === 0 || node.slotCount + change === 0) this.voterCount += change;
+    node.slotCount += change;
+    node.cachedSlots = undefined;
+    this.assignedCount += change;
+  }
+
+  private findSlots(node: ClusterNode): SlotRanges {
+    const ranges: SlotRange[] = [];
+    for (let left = node.slotCount, last = node.lowestSlot - 1; left > 0; ) {
+      const first = this.owners.indexOf(node, last + 1);
+      last = this.endOfRun(first);
+      ranges.push([first, last]);
+      left -= last - first + 1;
+    }
+    return ranges;
+  }
+
+  private endOfRun(first: number): number {
+    const { owners } = this;
+    let last = first;
+    while (last + 1 < SLOT_COUNT && owners[last + 1] === owners[first]) last++;
+    return last;
   }
 
   private leaveMaster(node: ClusterNode): void {
@@ -149,21 +191,16 @@ export class View {
     // Its last replica was taken away on purpose, since one that fails stays on the list.
     if (master.replicas.length === 0) master.wantsReplicas = false;
     node.master = undefined;
+    this.replicaCount--;
   }
 
   private findRuns(): Run[] {
-    const { owners } = this;
     const runs: Run[] = [];
-    const ranges = new Map<ClusterNode, [number, number][]>();
-    for (let first = 0, last = 0; first < SLOT_COUNT; first = ++last) {
-      const owner = owners[first];
-      while (last + 1 < SLOT_COUNT && owners[last + 1] === owner) last++;
-      if (owner === undefined) continue;
-      runs.push({ first, last, owner });
-      if (!ranges.has(owner)) ranges.set(owner, []);
-      ranges.get(owner)!.push([first, last]);
+    for (let first = 0, last = 0; first < SLOT_COUNT; first = last + 1) {
+      const owner = this.owners[first];
+      last = this.endOfRun(first);
+      if (owner !== undefined) runs.push({ first, last, owner });
     }
-    for (const [owner, slots] of ranges) owner.cachedSlots = slots;
     return runs;
   }
 }

@@ -128,7 +128,7 @@ export class Deployment {
 
   observe(sender, message, count) {
     // Encoding each message would be most of the simulation's work, and its length follows from these.
-    const shape = `${message.type}${message.rumours?.length}`;
+    const shape = message.rumours?.length ?? message.type;
     if (!this.sizes.has(shape)) this.sizes.set(shape, encode(message, false).length);
     this.traffic.messages += count;
     this.traffic.bytes += count * this.sizes.get(shape);

@@ -9,6 +9,29 @@ const SAVE_DELAY_MS = 200;
 /** Data is the last of a chain of writes, so that histories can fork. */
 export const NO_WRITES = { offset: 0, previous: undefined };
 
+/** Passes what happens on a simulated link to the node's machine. */
+class Socket {
+  constructor(node, link, wire) {
+    this.node = node;
+    this.link = link;
+    link.wire = wire;
+  }
+
+  opened() {
+    this.node.handle(({ links }) => links.established(this.link));
+  }
+
+  received(message) {
+    const { node, link } = this;
+    node.deployment.beforeReceiving?.(node, link, message);
+    node.handle((machine) => machine.receive(link, message));
+  }
+
+  closed() {
+    this.node.handle(({ links }) => links.lost(this.link));
+  }
+}
+
 export class NodeHost {
   /** What survives a crash. */
   file;
@@ -61,7 +84,7 @@ export class NodeHost {
       this.file === undefined
         ? (this.createView?.() ?? new View(new ClusterNode(simulation.random.hex(40), NO_ADDRESS)))
         : parseNodesFile(this.file.split('\n'), false, nowMs);
-    Object.assign(this, { host, wires: new Map(), timerMs: Infinity, isSaveScheduled: false, isPaused: false });
+    Object.assign(this, { host, timerMs: Infinity, isSaveScheduled: false, isPaused: false });
     this.follow(view.myself.master?.address.ip, true);
     this.machine = new Machine({
       view,
@@ -74,23 +97,7 @@ export class NodeHost {
       availability.start();
       view.touch(Urgency.Synced);
     });
-    return (wire) => this.attach(this.machine.links.accept(wire.peer, this.name), () => wire);
-  }
-
-  attach(link, open) {
-    const handler = {
-      opened: () => this.handle(({ links }) => links.established(link)),
-      received: (message) => {
-        this.deployment.beforeReceiving?.(this, link, message);
-        this.handle((machine) => machine.receive(link, message));
-      },
-      closed: () => {
-        this.wires.delete(link);
-        this.handle(({ links }) => links.lost(link));
-      },
-    };
-    this.wires.set(link, open(handler));
-    return handler;
+    return (wire) => new Socket(this, this.machine.links.accept(wire.peer, this.name), wire);
   }
 
   follow(name, isSameMaster) {
@@ -103,13 +110,13 @@ export class NodeHost {
       case 'save':
         return this.save(action.urgency);
       case 'connect':
-        return this.attach(action.link, (handler) => this.host.connect(action.address.ip, handler));
+        action.link.wire = this.host.connect(action.address.ip, new Socket(this, action.link));
+        return;
       case 'close':
-        this.wires.get(action.link)?.close();
-        return this.wires.delete(action.link);
+        return action.link.wire.close();
       case 'send':
         deployment.observe(this, action.message, action.links.length);
-        for (const link of action.links) this.wires.get(link)?.send(action.message);
+        for (const link of action.links) link.wire.send(action.message);
         return;
       case 'follow':
         return this.follow(action.address.ip, action.isSameMaster);

@@ -1,4 +1,5 @@
 // node scripts/run.mjs packages/cluster/test/simulation/scale.ts NODES [STORMS]
+// At 1,000 nodes, give node --max-old-space-size=8000.
 // Forms a cluster of that size, kills a master, and prints the simulated times and the bus's traffic. Then runs storms.
 import assert from 'node:assert';
 import { Simulation } from '@cinnabar/simulator';
@@ -11,10 +12,10 @@ const simulation = new Simulation(1);
 const deployment = new Deployment(simulation, { nodeTimeoutMs: NODE_TIMEOUT_MS });
 deployment.hasDisks = false;
 console.log(`${size} nodes agree ${deployment.form(Math.ceil(size / 2), Math.floor(size / 2))} ms after their MEETs`);
+console.log(`Each has sent ${(deployment.traffic.bytes / size / 1000).toFixed(0)} kB by then`);
 
-const victim = deployment.nodes[1];
 const killedMs = simulation.nowMs;
-victim.host.crash();
+deployment.nodes[1].host.crash();
 deployment.traffic = { messages: 0, bytes: 0 };
 simulation.runFor(NODE_TIMEOUT_MS);
 const { messages, bytes } = deployment.traffic;
