@@ -10,6 +10,8 @@ cluster-enabled yes
 cluster-node-timeout 2000
 appendonly yes
 auto-aof-rewrite-min-size 1mb
+# A trimmed stream keeps its dead entries until their block goes, which would look like a leak.
+stream-node-max-entries 2
 enable-debug-command local
 logfile server.log
 `;
