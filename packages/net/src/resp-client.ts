@@ -104,6 +104,23 @@ export class RespClient {
     return reply;
   }
 
+  /**
+   * Sends `count` commands that are RESP already, at the cost of one promise. It never rejects: after a fault there
+   * are fewer replies than commands.
+   */
+  sendEncoded(commands: Buffer, count: number): Promise<ParsedReply[]> {
+    if (this.failure !== undefined || count === 0) return Promise.resolve([]);
+    if (this.writer.length > 0) this.flush();
+    this.enqueue(commands);
+    return new Promise((finish) => {
+      const replies: ParsedReply[] = [];
+      const resolve = (reply: ParsedReply): void => void (replies.push(reply) === count && finish(replies));
+      const request = { resolve, reject: () => finish(replies), isLast: false };
+      for (let left = count; left > 0; left--) this.requests.push(request);
+      if (this.pendingCount === count) this.restartTimer();
+    });
+  }
+
   /** Sends a command that has no reply, or whose replies are pushes. */
   write(words: readonly Word[]): void {
     if (this.failure !== undefined) return;
@@ -138,6 +155,10 @@ export class RespClient {
   private flush(): void {
     const { bytes } = this.writer;
     this.writer.detach();
+    if (bytes.length > 0) this.enqueue(bytes);
+  }
+
+  private enqueue(bytes: Buffer): void {
     if (this.failure !== undefined) return;
     if (this.unsent.push(bytes) === 1) this.writePiece();
   }

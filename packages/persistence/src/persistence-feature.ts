@@ -5,7 +5,7 @@ import { Aof } from './aof/aof.ts';
 import { aofParameters } from './aof/parameters.ts';
 import { aofCommands } from './commands/aof.ts';
 import { digestCommands } from './commands/digest.ts';
-import { dumpCommands, PayloadChecks } from './commands/dump.ts';
+import { dumpCommands, Payloads } from './commands/dump.ts';
 import { migrate } from './commands/migrate.ts';
 import { MigrationLinks } from './commands/migration-links.ts';
 import { saveCommands } from './commands/save.ts';
@@ -23,7 +23,7 @@ export const persistenceFeature: Feature = {
   install(kernel) {
     kernel.provide(new Codecs(kernel.get(Keyspace)));
     kernel.provide(new FileExtensions());
-    kernel.provide(new PayloadChecks());
+    kernel.provide(new Payloads());
     kernel.provide(new Disk());
     kernel.provide(new Snapshots(kernel));
     kernel.provide(new Saver(kernel));

@@ -40,22 +40,29 @@ function effectOf(word: number, bytesAfter: number): bigint {
   return early ^ (TABLES[at + 256 + ((word >> 16) & 255)]! ^ TABLES[at + (word >>> 24)]!);
 }
 
+/** Scratch for `add`. A buffer of its own would cost a short payload more than its checksum does. */
+const SUM = new BigInt64Array(1);
+const SUM_HALVES = new Int32Array(SUM.buffer);
+
 export const CHECKSUM_BYTES = 8;
 
 export class Crc64 {
-  private readonly sum = new BigInt64Array(1);
-  private readonly halves = new Int32Array(this.sum.buffer);
+  low = 0;
+  high = 0;
 
   constructor() {
     if (HALVES[2] === 0) fillTables();
   }
 
   get value(): bigint {
-    return BigInt.asUintN(64, this.sum[0]!);
+    return (BigInt(this.high >>> 0) << 32n) | BigInt(this.low >>> 0);
   }
 
   add(view: DataView, start: number, length: number): this {
-    const { sum, halves } = this;
+    const sum = SUM;
+    const halves = SUM_HALVES;
+    halves[0] = this.low;
+    halves[1] = this.high;
     const end = start + length;
     let at = start;
     for (; (end - at) % BYTES_A_STEP !== 0; at++) step(halves, 0, 0, view.getUint8(at));
@@ -64,6 +71,8 @@ export class Crc64 {
       const first = effectOf(halves[0]! ^ view.getInt32(at, true), 12);
       sum[0] = late ^ (first ^ effectOf(halves[1]! ^ view.getInt32(at + 4, true), 8));
     }
+    this.low = halves[0]!;
+    this.high = halves[1]!;
     return this;
   }
 }

@@ -3,7 +3,7 @@
  *
  *   body | version u16 | CRC-64 of all before it
  */
-import { Slice } from '@cinnabar/bytes';
+import { Block, Slice } from '@cinnabar/bytes';
 import { ReplyError } from '@cinnabar/kernel';
 import { finish, type Value } from '@cinnabar/keyspace';
 import type { Codecs } from './codecs.ts';
@@ -21,31 +21,41 @@ const TOO_LARGE = new ReplyError('ERR The value is too large to dump: its payloa
 export function sealPayload(writer: RdbWriter, version: number): Slice {
   writer.byte(version);
   writer.byte(version >> 8);
-  writer.int64(BigInt.asIntN(64, new Crc64().add(writer.block.view, 0, writer.length).value));
+  const { low, high } = new Crc64().add(writer.block.view, 0, writer.length);
+  writer.int64(0);
+  writer.block.view.setInt32(writer.length - CHECKSUM_BYTES, low, true);
+  writer.block.view.setInt32(writer.length - CHECKSUM_BYTES / 2, high, true);
   return writer.written;
+}
+
+function hasRightChecksum({ view, start, length }: Slice): boolean {
+  const { low, high } = new Crc64().add(view, start, length - CHECKSUM_BYTES);
+  const end = start + length;
+  return low === view.getInt32(end - CHECKSUM_BYTES, true) && high === view.getInt32(end - CHECKSUM_BYTES / 2, true);
 }
 
 /** A reader of the body, or undefined if the version or the checksum is wrong. */
 export function openPayload(
-  { view, start, length }: Slice,
+  payload: Slice,
   checksChecksum = true,
+  scratch?: Block,
 ): { reader: RdbReader; version: number } | undefined {
+  const { view, start, length } = payload;
   if (length < FOOTER_BYTES) return undefined;
   const version = view.getUint16(start + length - FOOTER_BYTES, true);
-  const checked = length - CHECKSUM_BYTES;
-  if (!isKnownVersion(version)) return undefined;
-  if (checksChecksum && new Crc64().add(view, start, checked).value !== view.getBigUint64(start + checked, true))
-    return undefined;
-  return { reader: new RdbReader(new Slice().set(view, start, length - FOOTER_BYTES)), version };
+  if (!isKnownVersion(version) || (checksChecksum && !hasRightChecksum(payload))) return undefined;
+  return { reader: new RdbReader(new Slice().set(view, start, length - FOOTER_BYTES), scratch), version };
 }
 
-export function dumpValue(codecs: Codecs, value: Value): Slice {
+/** A short payload is written in `scratch`, which saves making a buffer for each. */
+export function dumpValue(codecs: Codecs, value: Value, scratch = Block.EMPTY): Slice {
   const codec = codecs.of(value);
   const rdbType = codec.rdbTypeOf(value);
   const writer = new RdbWriter(codecs.compressor, (_, bytes) => {
     if (writer.length + bytes > LONGEST_PAYLOAD) throw TOO_LARGE;
     growByDoubling(writer, bytes);
   });
+  writer.continueIn(scratch);
   writer.byte(rdbType);
   finish(codec.save(value, writer));
   return sealPayload(writer, versionForType(rdbType));

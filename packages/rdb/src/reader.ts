@@ -27,11 +27,12 @@ export class RdbReader {
   protected at: number;
   protected end: number;
   /** Holds the strings that are not in the input as they are. When it is full it is left to them, not reused. */
-  private scratch = Block.EMPTY;
+  private scratch: Block;
   private scratchUsed = 0;
   private readonly compressed = new Slice();
 
-  constructor({ view, start, length }: Slice) {
+  constructor({ view, start, length }: Slice, scratch = Block.EMPTY) {
+    this.scratch = scratch;
     this.view = view;
     this.at = start;
     this.end = start + length;

@@ -34,6 +34,8 @@ const LINES: Readonly<Record<string, ScalarType>> = {
 const SIZED: Readonly<Record<string, ScalarType>> = { $: 'bulk', '=': 'verbatim', '!': 'error' };
 
 const NULL_REPLY: ParsedReply = { type: 'null' };
+const OK_REPLY: ParsedReply = { type: 'status', bytes: Buffer.from('OK') };
+const OK_LINE = Buffer.from('+OK\r\n');
 const NO_BYTES: Buffer = Buffer.alloc(0);
 const CR = 0x0d;
 const LF = 0x0a;
@@ -88,6 +90,11 @@ export class ReplyParser {
       // A master sends bare line feeds to show that it is alive while it prepares a snapshot.
       while (input[this.at] === LF && this.open.length === 0) this.at++;
       const start = this.at;
+      // A bulk load gets little else, and a view of each would be most of its cost.
+      if (isOkAt(input, start)) {
+        this.at += OK_LINE.length;
+        return OK_REPLY;
+      }
       const next = input.indexOf(LF, start) + 1;
       if (next === 0) {
         if (input.length - start > LONGEST_LINE) throw protocolError('a line is too long');
@@ -125,6 +132,12 @@ export class ReplyParser {
       throw protocolError('a reply is nested too deeply');
     return undefined;
   }
+}
+
+function isOkAt(input: Buffer, start: number): boolean {
+  if (start + OK_LINE.length > input.length) return false;
+  for (let i = 0; i < OK_LINE.length; i++) if (input[start + i] !== OK_LINE[i]) return false;
+  return true;
 }
 
 function protocolError(cause: string): Error {

@@ -1,5 +1,5 @@
 /** DUMP and RESTORE. */
-import { addInt64, type Int64, type Slice } from '@cinnabar/bytes';
+import { addInt64, Block, type Int64, type Slice } from '@cinnabar/bytes';
 import { type Call, keyAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import { COMMON_VERSION, Codecs, dumpValue, openPayload, RdbError, typeOfByte, ValueLoader } from '@cinnabar/rdb';
@@ -15,9 +15,19 @@ const INVALID_EXPIRE_TIME = new ReplyError("ERR invalid expire time in 'restore'
 const WRONG_FOOTER = new ReplyError('ERR DUMP payload version or checksum are wrong');
 const BAD_FORMAT = new ReplyError('ERR Bad data format');
 
-/** Whether RESTORE checks checksums, which a test of damaged payloads turns off. */
-export class PayloadChecks {
+const SCRATCH_BYTES = 4096;
+
+/** What DUMP, MIGRATE and RESTORE keep from one key to the next. */
+export class Payloads {
+  /** A test of damaged payloads turns it off. */
   checksChecksum = true;
+  private block: Block | undefined;
+
+  /** For one payload at a time. */
+  get scratch(): Block {
+    this.block ??= new Block(SCRATCH_BYTES);
+    return this.block;
+  }
 }
 
 const dump = command({
@@ -31,7 +41,7 @@ const dump = command({
   run({ db, args, reply, kernel }) {
     const entry = db.read(args.at(1));
     if (entry === NULL) reply.null();
-    else reply.bulk(dumpValue(kernel.get(Codecs), db.keyspace.values.of(entry)));
+    else reply.bulk(dumpValue(kernel.get(Codecs), db.keyspace.values.of(entry), kernel.get(Payloads).scratch));
   },
 });
 
@@ -70,7 +80,8 @@ function readDeadline({ args, kernel }: Call, { isAbsolute }: RestoreOptions): I
 
 /** Returns a loader that holds the payload's value. */
 function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
-  const payload = openPayload(bytes, kernel.get(PayloadChecks).checksChecksum);
+  const { checksChecksum, scratch } = kernel.get(Payloads);
+  const payload = openPayload(bytes, checksChecksum, scratch);
   if (payload === undefined) throw WRONG_FOOTER;
   const { reader, version } = payload;
   const loader = new ValueLoader(kernel.get(Codecs));
@@ -151,7 +162,7 @@ const skipChecksums = dataCommandGroup('server')({
   syntax: 'skip:integer',
   arity: 3,
   run({ args, kernel, reply }) {
-    kernel.get(PayloadChecks).checksChecksum = args.integer(2) === 0;
+    kernel.get(Payloads).checksChecksum = args.integer(2) === 0;
     reply.ok();
   },
 });

@@ -1,4 +1,4 @@
-import type { Slice } from '@cinnabar/bytes';
+import { addInt64, Block, Slice } from '@cinnabar/bytes';
 import {
   type Arguments,
   type Call,
@@ -12,14 +12,16 @@ import {
 } from '@cinnabar/kernel';
 import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import { Codecs, dumpValue } from '@cinnabar/rdb';
-import { ServerError, type Word } from '@cinnabar/resp';
+import { RespWriter, ServerError, toPlainReply, type Word } from '@cinnabar/resp';
 import { NULL } from '@cinnabar/structures';
+import { Payloads } from './dump.ts';
 import { type MigrationLink, MigrationLinks } from './migration-links.ts';
 
 const KEY_AT = 3;
 const FIRST_OPTION = 6;
 const DEFAULT_TIMEOUT_MS = 1000;
 const HIGHEST_PORT = 65535;
+const USUAL_REQUEST_BYTES = 128;
 const KEY_FLAGS = 'RW access delete';
 
 const KEY_AND_KEYS = new ReplyError(
@@ -51,7 +53,10 @@ function readOptions(args: Arguments): Options {
 
 function keyPlaces(args: Arguments, { given }: Options): number[] {
   const first = given.get('keys');
-  return first === undefined ? [KEY_AT] : Array.from({ length: args.count - first }, (_, i) => first + i);
+  if (first === undefined) return [KEY_AT];
+  const places: number[] = [];
+  for (let place = first; place < args.count; place++) places.push(place);
+  return places;
 }
 
 function loginOf(args: Arguments, { given }: Options): Word[] | undefined {
@@ -61,30 +66,45 @@ function loginOf(args: Arguments, { given }: Options): Word[] | undefined {
   return both === undefined ? ['AUTH', args.text(at)] : ['AUTH', args.text(at), args.text(at + 1)];
 }
 
+/** The RESTOREs for the keys that exist, and where those keys are among the arguments. */
 interface Parcel {
-  readonly key: Slice;
-  readonly request: Word[];
+  readonly requests: RespWriter;
+  readonly places: number[];
 }
 
-function pack({ db, args, kernel }: Call<Database>, options: Options): Parcel[] {
-  const restore = kernel.mode === 'cluster' ? 'RESTORE-ASKING' : 'RESTORE';
-  return keyPlaces(args, options).flatMap((place) => {
-    const entry = db.read(args.at(place));
-    if (entry === NULL) return [];
-    const key = args.at(place).clone();
+function pack({ db, args, kernel }: Call<Database>, options: Options): Parcel {
+  const { nowMs } = kernel;
+  const [codecs, { scratch }] = [kernel.get(Codecs), kernel.get(Payloads)];
+  const restore = Slice.fromText(kernel.mode === 'cluster' ? 'RESTORE-ASKING' : 'RESTORE');
+  const replaces = options.given.has('replace');
+  const requests = new RespWriter();
+  requests.moveTo(new Block(args.count * USUAL_REQUEST_BYTES));
+  const places = keyPlaces(args, options).filter((place) => {
+    const key = args.at(place);
+    const entry = db.read(key);
+    if (entry === NULL) return false;
     const deadline = db.deadlineOf(entry);
-    const ttl = deadline === undefined ? 0n : BigInt(deadline) - BigInt(kernel.nowMs) || 1n;
-    const payload = dumpValue(kernel.get(Codecs), db.keyspace.values.of(entry));
-    return [
-      { key, request: [restore, key, String(ttl), payload, ...(options.given.has('replace') ? ['REPLACE'] : [])] },
-    ];
+    requests.array(replaces ? 5 : 4);
+    requests.bulk(restore);
+    requests.bulk(key);
+    requests.bulkInteger(deadline === undefined ? 0 : addInt64(deadline, -nowMs) || 1);
+    requests.bulk(dumpValue(codecs, db.keyspace.values.of(entry), scratch));
+    if (replaces) requests.bulkText('REPLACE');
+    return true;
   });
+  return { requests, places };
 }
 
 interface Delivery {
-  /** The keys that the target has taken. */
-  readonly keys: Slice[];
+  /** Of the keys that the target has taken. */
+  readonly places: number[];
   readonly error: ReplyError | undefined;
+}
+
+function describe(cause: unknown): ReplyError {
+  return cause instanceof ServerError
+    ? new ReplyError(`ERR Target instance replied with error: ${cause.message}`)
+    : NO_ANSWER;
 }
 
 /** No key is sent until the login and the database are known to be right. */
@@ -92,39 +112,39 @@ async function deliver(
   link: MigrationLink,
   login: Word[] | undefined,
   database: number,
-  parcels: Parcel[],
+  { requests, places }: Parcel,
 ): Promise<Delivery> {
   const { client } = link;
-  const describe = (cause: unknown): ReplyError =>
-    cause instanceof ServerError
-      ? new ReplyError(`ERR Target instance replied with error: ${cause.message}`)
-      : NO_ANSWER;
   try {
     await client.connected;
   } catch {
-    return { keys: [], error: CANNOT_CONNECT };
+    return { places: [], error: CANNOT_CONNECT };
   }
   try {
     if (login !== undefined) await client.call(...login);
     if (link.database !== database) await client.call('SELECT', database);
     link.database = database;
   } catch (cause) {
-    return { keys: [], error: describe(cause) };
+    return { places: [], error: describe(cause) };
   }
-  const results = await Promise.allSettled(parcels.map(({ request }) => client.call(...request)));
-  const failure = results.find((result) => result.status === 'rejected');
-  const keys = parcels.filter((_, i) => results[i]!.status === 'fulfilled').map(({ key }) => key);
-  return { keys, error: failure && describe(failure.reason) };
+  const replies = await client.sendEncoded(requests.bytes, places.length);
+  const taken = places.filter((_, i) => i < replies.length && replies[i]!.type !== 'error');
+  const refusal = replies.find(({ type }) => type === 'error');
+  return {
+    places: taken,
+    error: taken.length < places.length ? describe(refusal && toPlainReply(refusal)) : undefined,
+  };
 }
 
-function deleteMoved(call: Call<Database>, keys: Slice[]): void {
+function deleteMoved(call: Call<Database>, args: Arguments, places: readonly number[]): void {
   const { db } = call;
-  const deleted = keys.filter((key) => {
+  const deleted = places.filter((place) => {
+    const key = args.at(place);
     const entry = db.write(key);
     if (entry !== NULL) db.delete(key, entry);
     return entry !== NULL;
   });
-  if (deleted.length > 0) call.propagateAll(['DEL', ...deleted]);
+  if (deleted.length > 0 && call.isPropagating) call.propagateAll(['DEL', ...deleted.map((place) => args.at(place))]);
 }
 
 function run(call: Call<Database>): Ending {
@@ -135,13 +155,14 @@ function run(call: Call<Database>): Ending {
   const timeoutMs = args.integer(5);
   const database = args.integerIn(4, Number.MIN_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
   const login = loginOf(args, options);
-  const parcels = pack(call, options);
-  if (parcels.length === 0) return call.reply.status('NOKEY');
+  const parcel = pack(call, options);
+  if (parcel.places.length === 0) return call.reply.status('NOKEY');
   const [host, port] = [args.text(1), Number(args.text(2))];
   if (!Number.isInteger(port) || port < 1 || port > HIGHEST_PORT || !/^[!-~]+$/.test(host)) throw CANNOT_CONNECT;
   const link = kernel.get(MigrationLinks).to(host, port, timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS);
-  return Suspended.on(deliver(link, login, database, parcels), ({ keys, error }) => {
-    if (!options.given.has('copy')) deleteMoved(call, keys);
+  const kept = args.clone();
+  return Suspended.on(deliver(link, login, database, parcel), ({ places, error }) => {
+    if (!options.given.has('copy')) deleteMoved(call, kept, places);
     if (error !== undefined) throw error;
     call.reply.ok();
   });

@@ -2,7 +2,7 @@
 import type { Word } from '@cinnabar/resp';
 import { type Address, splitAddress } from '../nodes/address.ts';
 import { type Connections, type Credentials, NodeError, utf8Word } from '../nodes/connections.ts';
-import { type Operation, onEach, TopologyError } from '../operation.ts';
+import { attempt, type Operation, onEach, TopologyError } from '../operation.ts';
 
 export interface MigrateOptions extends Operation {
   /** Keys in one MIGRATE. Both servers serve nobody else while it runs. */
@@ -60,15 +60,18 @@ export async function drainSlot(
     connections.call(source, 'CLUSTER', 'GETKEYSINSLOT', slot, options.pipeline ?? DEFAULT_PIPELINE) as Promise<
       string[]
     >;
-  for (let keys = await listKeys(); keys.length > 0; keys = await listKeys()) {
-    try {
-      await connections.call(source, ...migrate, 'KEYS', ...keys);
-    } catch (error) {
-      if (!(error instanceof NodeError && error.reason.includes('BUSYKEY'))) throw error;
-      const left = await listKeys();
+  for (let keys = await listKeys(); keys.length > 0; ) {
+    const [outcome, left] = await Promise.all([
+      attempt(connections.call(source, ...migrate, 'KEYS', ...keys)),
+      listKeys(),
+    ]);
+    const hasFailed = outcome instanceof TopologyError;
+    if (hasFailed && !(outcome instanceof NodeError && outcome.reason.includes('BUSYKEY'))) throw outcome;
+    if (hasFailed && left.length > 0) {
       await requireTwins(connections, source, target, left);
-      if (left.length > 0) await connections.call(source, ...migrate, 'REPLACE', 'KEYS', ...left);
+      await connections.call(source, ...migrate, 'REPLACE', 'KEYS', ...left);
     }
     onMoved(keys.length);
+    keys = hasFailed ? await listKeys() : left;
   }
 }
