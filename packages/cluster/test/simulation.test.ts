@@ -111,6 +111,15 @@ test("a slot that arrives as its source is replaced is not taken back by the sou
   expect([deployment.ownerOf(0).name, deployment.ownerOf(1).name]).toEqual(['n1', 'n3']);
 });
 
+test('a node that is importing a slot follows the failover of its source', () => {
+  const { simulation, deployment, nodes } = deploy(3, 3);
+  nodes[1].handle(({ view }) => view.importing.set(0, view.owners[0]));
+  nodes[3].handle(({ manualFailover }) => manualFailover.start('force'));
+  simulation.runFor(200);
+  deployment.settle(TIMEOUT_MS);
+  expect(nodes[1].view.importing.get(0).id).toBe(nodes[3].view.myself.id);
+});
+
 test('a minority stops serving, and elects nobody', () => {
   const { deployment, nodes, winnersWithin } = deploy(3, 3);
   deployment.network.partition(['n0', 'n4']);

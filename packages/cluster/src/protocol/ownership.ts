@@ -149,8 +149,9 @@ export class Ownership {
     let mustOutbid = false;
     for (const [first, last] of subtractSlots(slots, held)) {
       for (let slot = first; slot <= last; slot++) {
-        // A tool is moving an importing slot, and will say when it is done.
-        if ((view.claimantOf(slot)?.configEpoch ?? -1) >= configEpoch || view.importing.has(slot)) continue;
+        if ((view.claimantOf(slot)?.configEpoch ?? -1) >= configEpoch) continue;
+        // A tool is moving an importing slot, and will say when it is done. Until then it is the source's, or its heir's.
+        if ((view.importing.get(slot) ?? claimant) !== claimant) continue;
         if (view.owners[slot] === myself && succession.isOvertaken(slot, claimant)) {
           mustOutbid = true;
           continue;
