@@ -1,6 +1,6 @@
 export { Block, BlockPool } from './block-pool.ts';
 export { ByteMap } from './byte-map.ts';
-export { formatDouble, parseDouble } from './doubles.ts';
+export { formatDouble, MOST_DOUBLE_BYTES, parseDouble, writeDouble, writeDoubleInFull } from './doubles.ts';
 export { Glob, matchesGlob } from './glob.ts';
 export { formatDoubleByGrisu } from './grisu.ts';
 export { hashBytes, hashOf } from './hash.ts';

@@ -74,7 +74,8 @@ function countDigits(value: number): number {
   return value < 1e6 ? 5 + +(value >= 1e5) : 7 + +(value >= 1e7) + +(value >= 1e8);
 }
 
-function writeDigits(view: DataView, at: number, value: number, count: number): number {
+/** Exactly `count` digits of a value below a billion. */
+export function writeDigits(view: DataView, at: number, value: number, count: number): number {
   let rest = value;
   // Each division waits for the one before, so taking two digits at a time halves the wait.
   for (let i = at + count - 2; i >= at; i -= 2) {

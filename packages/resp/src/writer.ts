@@ -1,11 +1,12 @@
 import {
   Block,
   copyBytes,
-  formatDouble,
   INT64_MAX_DIGITS,
   type Int64,
+  MOST_DOUBLE_BYTES,
   moveBytes,
   Slice,
+  writeDouble,
   writeInteger,
   writeLatin1,
 } from '@cinnabar/bytes';
@@ -135,12 +136,16 @@ export class RespWriter implements Reply {
   }
 
   double(value: number): void {
-    const isWhole = Number.isSafeInteger(value) && !Object.is(value, -0);
-    if (this.protocol === 2) {
-      if (isWhole) this.bulkInteger(value);
-      else this.bulkText(formatDouble(value));
-    } else if (isWhole) this.header(Marker.Double, value);
-    else this.line(Marker.Double, formatDouble(value));
+    const start = this.reserve(SHORT_HEADER_BYTES + MOST_DOUBLE_BYTES + 3);
+    const { view } = this;
+    if (this.protocol === 3) {
+      view.setUint8(start, Marker.Double);
+      return this.endLine(writeDouble(view, start + 1, value));
+    }
+    const textAt = start + SHORT_HEADER_BYTES;
+    const length = writeDouble(view, textAt, value) - textAt;
+    if (length > 9) moveBytes(view, textAt, textAt + 1, length);
+    this.endLine(this.writeHeader(start, Marker.Bulk, length) + length);
   }
 
   boolean(value: boolean): void {

@@ -12,13 +12,21 @@ export { readKey, skipKey, storedKeyBytes, writeKey } from './hash-table/record.
 export * from './hyperloglog/index.ts';
 export { Intset, isIntset } from './intset.ts';
 export { isSurelyDistinct } from './listpack/distinct.ts';
-export { ElementReader, type ElementSink, integerAt, skipElement } from './listpack/element.ts';
+export {
+  ElementReader,
+  type ElementSink,
+  elementBefore,
+  integerAt,
+  isStringTag,
+  skipElement,
+} from './listpack/element.ts';
 export { EMPTY_LISTPACK_BYTES, FIRST_ELEMENT, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT } from './listpack/listpack.ts';
 export { validateListpack, withoutPadding } from './listpack/validate.ts';
 export { ziplistToListpack } from './listpack/ziplist.ts';
 export { ListBlock } from './quicklist/list-block.ts';
 export { ListContext } from './quicklist/list-context.ts';
 export { End, Quicklist } from './quicklist/quicklist.ts';
+export { type BreakTie, Ranking } from './ranking.ts';
 export * from './score-tree/index.ts';
 export * from './stream/index.ts';
 export { collectGarbage, heapLimitBytes, usedHeapBytes } from './v8-heap.ts';

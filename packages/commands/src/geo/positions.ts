@@ -52,7 +52,7 @@ const geodist = command({
     const from = positionOf(set, args.at(2));
     const to = positionOf(set, args.at(3));
     if (from === undefined || to === undefined) reply.null();
-    else replyDistance(reply, metresBetween(from, to) / unit);
+    else replyDistance(reply, set!.scratch, metresBetween(from, to) / unit);
   },
 });
 

@@ -2,45 +2,37 @@
 import { type Arguments, type KeyUse, keyAfter, keyAt } from '@cinnabar/kernel';
 import { NO_PLACE, type SortedSet, SortedSetBuilder, sortedSetType } from '@cinnabar/keyspace';
 import type { Reply } from '@cinnabar/resp';
-import { Position } from '@cinnabar/structures';
+import { Position, type Ranking } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { storeResult } from '../shared/store.ts';
 import { type Form, firstOptionOf, Query, sourceIndexOf } from './query.ts';
 import { command, replyDistance, replyPosition, UNIT_SYNTAX } from './shared.ts';
 
-/** Spares a small COUNT from sorting after every few matches. */
-const SPARE_MATCHES = 16;
-
-interface Match {
-  readonly place: number;
-  readonly metres: number;
-}
-
-function keepBest(matches: Match[], { direction, count }: Query): Match[] {
-  if (direction !== 0) matches.sort((a, b) => (a.metres < b.metres ? -direction : a.metres > b.metres ? direction : 0));
-  matches.length = Math.min(matches.length, count);
+/** The places of the matches, in the order asked for. The size of each one's key is its distance in metres. */
+function findMatches(set: SortedSet, query: Query): Ranking {
+  const matches = set.ranking;
+  collectMatches(set, query, matches);
+  const wanted = Math.min(matches.count, query.count);
+  if (query.direction !== 0) matches.sort(undefined, wanted);
+  matches.count = wanted;
   return matches;
 }
 
-function findMatches(set: SortedSet, query: Query): Match[] {
+function collectMatches(set: SortedSet, { area, count, direction, takesAny }: Query, matches: Ranking): void {
   const { members } = set;
-  const { area, count, direction, takesAny } = query;
+  const { cellStarts, scoresInCell } = area;
   const position = new Position();
-  const matches: Match[] = [];
-  // Under COUNT the matches are cut back as they come, so that the work of sorting depends on the count.
-  let cutoff = Number.POSITIVE_INFINITY;
-  for (const { from, to } of area.scoreRanges()) {
+  for (let i = 0; i < cellStarts.length; i++) {
+    const from = cellStarts[i]!;
     const first = members.countBelow({ score: from, member: undefined, passesTies: false });
-    set.seek(first, members.countBelow({ score: to, member: undefined, passesTies: false }) - first);
+    set.seek(first, members.countBelow({ score: from + scoresInCell, member: undefined, passesTies: false }) - first);
     for (let place = set.next(); place !== NO_PLACE; place = set.next()) {
       const metres = area.metresTo(position.decode(members.scoreAt(place)));
-      if (!(metres * direction < cutoff)) continue;
-      const found = matches.push({ place, metres });
-      if (takesAny && found === count) return keepBest(matches, query);
-      if (found > count * 2 + SPARE_MATCHES) cutoff = keepBest(matches, query)[count - 1]!.metres * direction;
+      if (Number.isNaN(metres)) continue;
+      matches.add(direction < 0 ? -metres : metres, place);
+      if (takesAny && matches.count === count) return;
     }
   }
-  return keepBest(matches, query);
 }
 
 function replyMatches(reply: Reply, set: SortedSet, query: Query): void {
@@ -48,14 +40,26 @@ function replyMatches(reply: Reply, set: SortedSet, query: Query): void {
   const extras = Number(withDistance) + Number(withHash) + Number(withPosition);
   const matches = findMatches(set, query);
   const position = new Position();
-  reply.array(matches.length);
-  for (const { place, metres } of matches) {
+  reply.array(matches.count);
+  for (let i = 0; i < matches.count; i++) {
+    const place = matches.items[i]!;
     if (extras > 0) reply.array(1 + extras);
     set.replyMember(reply, place);
-    if (withDistance) replyDistance(reply, metres / unit);
+    if (withDistance) replyDistance(reply, set.scratch, Math.abs(matches.keys[i]!) / unit);
     if (withHash) reply.integer(Math.trunc(set.members.scoreAt(place)));
     if (withPosition) replyPosition(reply, position.decode(set.members.scoreAt(place)));
   }
+  matches.clear();
+}
+
+function addMatches(result: SortedSetBuilder, set: SortedSet, query: Query): void {
+  const matches = findMatches(set, query);
+  for (let i = 0; i < matches.count; i++) {
+    const place = matches.items[i]!;
+    const score = query.storesDistance ? Math.abs(matches.keys[i]!) / query.unit : set.members.scoreAt(place);
+    result.add(set.memberAt(place), score);
+  }
+  matches.clear();
 }
 
 function search(call: DataCall, form: Form): void {
@@ -65,11 +69,7 @@ function search(call: DataCall, form: Form): void {
   if (query.destinationIndex === undefined) return set === undefined ? reply.array(0) : replyMatches(reply, set, query);
 
   const result = new SortedSetBuilder(db.keyspace);
-  if (set !== undefined) {
-    for (const { place, metres } of findMatches(set, query)) {
-      result.add(set.memberAt(place), query.storesDistance ? metres / query.unit : set.members.scoreAt(place));
-    }
-  }
+  if (set !== undefined) addMatches(result, set, query);
   const event = form.centre === 'option' ? 'geosearchstore' : 'georadiusstore';
   storeResult(call, args.at(query.destinationIndex), result.finish(), event);
 }

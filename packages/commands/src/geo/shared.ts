@@ -1,4 +1,4 @@
-import { formatFixed, NameTable, type Slice } from '@cinnabar/bytes';
+import { formatFixed, NameTable, type Slice, writeDigits, writeInteger } from '@cinnabar/bytes';
 import { type Arguments, ReplyError } from '@cinnabar/kernel';
 import { dataCommandGroup, type SortedSet } from '@cinnabar/keyspace';
 import type { Reply } from '@cinnabar/resp';
@@ -15,6 +15,7 @@ const METRES_IN_UNIT = new NameTable([
   ['mi', 1609.34],
 ]);
 const UNKNOWN_UNIT = new ReplyError('ERR unsupported unit provided. please use M, KM, FT, MI');
+const POINT = 0x2e;
 const DISTANCE_DECIMALS = 4;
 const DISTANCE_SCALE = 10 ** DISTANCE_DECIMALS;
 
@@ -43,9 +44,12 @@ export function replyPosition(reply: Reply, { longitude, latitude }: Position): 
   reply.double(latitude);
 }
 
-/** Always text with four decimals. Whole-number arithmetic makes it several times quicker than `toFixed` does. */
-export function replyDistance(reply: Reply, distance: number): void {
+/** Always text with four decimals. */
+export function replyDistance(reply: Reply, scratch: Slice, distance: number): void {
   const scaled = Math.round(distance * DISTANCE_SCALE);
   const whole = Math.floor(scaled / DISTANCE_SCALE);
-  reply.bulkText(`${whole}.${String(scaled - whole * DISTANCE_SCALE).padStart(DISTANCE_DECIMALS, '0')}`);
+  const point = writeInteger(scratch.view, 0, whole);
+  scratch.view.setUint8(point, POINT);
+  scratch.length = writeDigits(scratch.view, point + 1, (scaled - whole * DISTANCE_SCALE) | 0, DISTANCE_DECIMALS);
+  reply.bulk(scratch);
 }

@@ -1,69 +1,73 @@
 import { Slice } from '@cinnabar/bytes';
 import { type Feature, keyAt, keysElsewhere } from '@cinnabar/kernel';
 import { dataCommandGroup, listType } from '@cinnabar/keyspace';
+import type { Reply } from '@cinnabar/resp';
 import { End, NULL } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
-import { Collation, localeCollate } from './collation.ts';
+import { localeCollate } from './collation.ts';
 import { findSortKeys, parseSortOptions, type SortOptions } from './options.ts';
-import { orderOf } from './order.ts';
+import { rankElements } from './order.ts';
 import { findSource } from './source.ts';
-import { Texts } from './texts.ts';
+import { SortWorkspace } from './workspace.ts';
 
 const command = dataCommandGroup('generic');
 
-/** The elements within the LIMIT, as indexes into `elements`. */
-interface Selection {
-  readonly elements: Texts;
-  readonly order: Int32Array;
-}
-
-function select(call: DataCall, options: SortOptions): Selection {
+/** Ranks the elements up to the end of the LIMIT, and returns where in the ranking that starts. */
+function select(call: DataCall, workspace: SortWorkspace, options: SortOptions): number {
+  const { elements, ranking } = workspace;
   const source = findSource(call.db, call.args.at(1));
   const { size } = source;
   const first = Math.min(Math.max(options.offset, 0), size);
   const count = options.count < 0 ? size - first : Math.min(options.count, size - first);
   // The order of a set differs between servers, so it must not reach the data.
   const needsOrder = !source.hasOrder && (options.targetAt !== undefined || call.origin === 'script');
-  const elements = new Texts(options.isSorted || needsOrder ? size : count);
   if (options.isSorted || needsOrder) {
     const sorting = options.isSorted ? options : { ...options, isAlphabetic: true, by: undefined };
-    source.copyRange(0, size, elements);
-    return { elements, order: orderOf(call, elements, sorting, first + count).subarray(first) };
+    source.copyRange(0, size, elements.prepare(size));
+    ranking.reserve(size);
+    rankElements(call, workspace, sorting, first + count);
+    ranking.count = first + count;
+    return first;
   }
   const isReversed = options.isDescending && source.hasOrder;
-  if (count > 0) source.copyRange(isReversed ? size - first - count : first, count, elements);
-  return { elements, order: new Int32Array(count).map((_, i) => (isReversed ? count - 1 - i : i)) };
+  if (count > 0) source.copyRange(isReversed ? size - first - count : first, count, elements.prepare(count));
+  for (let i = 0; i < count; i++) ranking.add(0, isReversed ? count - 1 - i : i);
+  return 0;
 }
 
-function forEachResult(
-  { db, reply }: DataCall,
-  { elements, order }: Selection,
-  { gets, targetAt }: SortOptions,
-  visit: (result: Slice | undefined) => void,
+type ResultSink = Pick<Reply, 'bulk' | 'null' | 'isDiscarding'>;
+
+function sendResults(
+  { db }: DataCall,
+  { elements, ranking }: SortWorkspace,
+  first: number,
+  { gets }: SortOptions,
+  sink: ResultSink,
 ): void {
-  for (let i = 0; i < order.length && !(targetAt === undefined && reply.isDiscarding); i++) {
-    const element = elements.at(order[i]!);
-    if (gets.length === 0) visit(element);
-    else for (const pattern of gets) visit(pattern.lookUp(db, element));
+  for (let i = first; i < ranking.count && !sink.isDiscarding; i++) {
+    const element = elements.at(ranking.items[i]!);
+    if (gets.length === 0) sink.bulk(element);
+    for (let g = 0; g < gets.length; g++) {
+      const result = gets[g]!.lookUp(db, element);
+      if (result === undefined) sink.null();
+      else sink.bulk(result);
+    }
   }
 }
 
-function sort(call: DataCall, mayStore: boolean): void {
+function sortIn(workspace: SortWorkspace, call: DataCall, options: SortOptions): void {
   const { db, args, reply } = call;
-  const options = parseSortOptions(call, mayStore);
-  const selection = select(call, options);
-  const count = selection.order.length * Math.max(options.gets.length, 1);
+  const first = select(call, workspace, options);
+  const count = (workspace.ranking.count - first) * Math.max(options.gets.length, 1);
   if (options.targetAt === undefined) {
     reply.array(count);
-    return forEachResult(call, selection, options, (result) =>
-      result === undefined ? reply.null() : reply.bulk(result),
-    );
+    return sendResults(call, workspace, first, options, reply);
   }
   const key = args.at(options.targetAt);
   if (count > 0) {
     const list = db.keyspace.values.create(listType);
-    const nothing = new Slice();
-    forEachResult(call, selection, options, (result) => list.push(End.Tail, result ?? nothing));
+    const bulk = (result: Slice): void => list.push(End.Tail, result);
+    sendResults(call, workspace, first, options, { bulk, null: () => bulk(new Slice()), isDiscarding: false });
     db.store(key, db.write(key), list, undefined);
     db.changed(key, 'sortstore', count);
   } else {
@@ -71,6 +75,15 @@ function sort(call: DataCall, mayStore: boolean): void {
     if (entry !== NULL) db.delete(key, entry);
   }
   reply.integer(count);
+}
+
+function sort(call: DataCall, mayStore: boolean): void {
+  const workspace = call.kernel.get(SortWorkspace);
+  try {
+    sortIn(workspace, call, parseSortOptions(call, mayStore));
+  } finally {
+    workspace.clear();
+  }
 }
 
 const SYNTAX =
@@ -104,5 +117,5 @@ export const sortFeature: Feature = {
     }),
   ],
   parameters: [localeCollate],
-  install: (kernel) => void kernel.provide(new Collation()),
+  install: (kernel) => void kernel.provide(new SortWorkspace()),
 };

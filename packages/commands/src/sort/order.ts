@@ -1,11 +1,12 @@
 /** The order in which SORT gives its elements. Each kind of order is a numeric key for each, and a way to break ties. */
 import { parseDouble, Slice } from '@cinnabar/bytes';
 import { ReplyError } from '@cinnabar/kernel';
+import type { BreakTie, Ranking } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
-import { Collation, localeCollate } from './collation.ts';
-import { type BreakTie, smallestFirst } from './key-sort.ts';
+import { localeCollate } from './collation.ts';
 import type { SortOptions } from './options.ts';
-import { Texts } from './texts.ts';
+import type { Texts } from './texts.ts';
+import type { SortWorkspace } from './workspace.ts';
 
 const NOT_A_SCORE = new ReplyError("ERR One or more scores can't be converted into double");
 /** As many as a double holds exactly. */
@@ -14,32 +15,37 @@ const MISSING_KEY = -1;
 /** Far more than any collation needs, and short enough to be a string. */
 const LONGEST_COLLATED = 2 ** 20;
 
-function weighByScore({ db }: DataCall, elements: Texts, { by }: SortOptions, keys: Float64Array): BreakTie {
-  for (let i = 0; i < keys.length; i++) {
+function weighByScore({ db }: DataCall, { elements, ranking }: SortWorkspace, { by }: SortOptions): BreakTie {
+  for (let i = 0; i < elements.count; i++) {
     const weight = by === undefined ? elements.at(i) : by.lookUp(db, elements.at(i));
-    if (weight !== undefined) keys[i] = parseDouble(weight);
-    if (Number.isNaN(keys[i])) throw NOT_A_SCORE;
+    const key = weight === undefined ? 0 : parseDouble(weight);
+    if (Number.isNaN(key)) throw NOT_A_SCORE;
+    ranking.add(key, i);
   }
   return (a, b) => elements.compare(a, b);
 }
 
 /** How many leading bytes all of the weights share, which a key would be wasted on. */
-function sharedPrefixLength(weights: Texts, keys: Float64Array): number {
-  const model = weights.at(Math.max(keys.indexOf(0), 0)).clone();
-  let shared = model.length;
-  for (let i = 0; i < keys.length && shared > 0; i++) {
+function sharedPrefixLength(weights: Texts, { keys, count }: Ranking): number {
+  let first = 0;
+  while (first < count && keys[first] === MISSING_KEY) first++;
+  if (first === count) return 0;
+  const { view, start, length } = weights.at(first);
+  let shared = length;
+  for (let i = first + 1; i < count && shared > 0; i++) {
     if (keys[i] === MISSING_KEY) continue;
     const weight = weights.at(i);
     let same = 0;
-    while (same < shared && same < weight.length && weight.byteAt(same) === model.byteAt(same)) same++;
+    while (same < shared && same < weight.length && weight.byteAt(same) === view.getUint8(start + same)) same++;
     shared = same;
   }
   return shared;
 }
 
-function weighByBytes(weights: Texts, keys: Float64Array): BreakTie {
-  const shared = sharedPrefixLength(weights, keys);
-  for (let i = 0; i < keys.length; i++) {
+function weighByBytes(weights: Texts, ranking: Ranking): BreakTie {
+  const { keys, count } = ranking;
+  const shared = sharedPrefixLength(weights, ranking);
+  for (let i = 0; i < count; i++) {
     if (keys[i] === MISSING_KEY) continue;
     const weight = weights.at(i);
     let key = 0;
@@ -49,28 +55,29 @@ function weighByBytes(weights: Texts, keys: Float64Array): BreakTie {
   return (a, b) => weights.compare(a, b);
 }
 
-function weighByText({ db, kernel }: DataCall, elements: Texts, options: SortOptions, keys: Float64Array): BreakTie {
-  const { by, targetAt } = options;
-  const weights = by === undefined ? elements : new Texts(keys.length);
+function weighByText({ db, kernel }: DataCall, workspace: SortWorkspace, { by, targetAt }: SortOptions): BreakTie {
+  const { elements, ranking, collation } = workspace;
+  const weights = by === undefined ? elements : workspace.weights.prepare(elements.count);
   const nothing = new Slice();
-  for (let i = 0; by !== undefined && i < keys.length; i++) {
-    const weight = by.lookUp(db, elements.at(i));
-    if (weight === undefined) keys[i] = MISSING_KEY;
-    weights.bulk(weight ?? nothing);
+  for (let i = 0; i < elements.count; i++) {
+    const weight = by === undefined ? nothing : by.lookUp(db, elements.at(i));
+    ranking.add(weight === undefined ? MISSING_KEY : 0, i);
+    if (by !== undefined) weights.bulk(weight ?? nothing);
   }
   // What is stored must come out the same on a replica, whatever its locale.
-  const collator = targetAt === undefined && kernel.get(Collation).collatorFor(kernel.config.get(localeCollate));
-  if (!collator) return weighByBytes(weights, keys);
+  const collator = targetAt === undefined && collation.collatorFor(kernel.config.get(localeCollate));
+  if (!collator) return weighByBytes(weights, ranking);
   const textAt = (index: number): string => weights.at(index).asBuffer().toString('utf8', 0, LONGEST_COLLATED);
-  const texts = Array.from(keys, (_, index) => textAt(index));
+  const texts = Array.from({ length: elements.count }, (_, index) => textAt(index));
   return (a, b) => collator.compare(texts[a]!, texts[b]!) || weights.compare(a, b);
 }
 
-/** The indexes of the first `wanted` elements. */
-export function orderOf(call: DataCall, elements: Texts, options: SortOptions, wanted: number): Int32Array {
-  const keys = new Float64Array(elements.count);
-  const breakTie = (options.isAlphabetic ? weighByText : weighByScore)(call, elements, options, keys);
-  if (!options.isDescending) return smallestFirst(keys, wanted, breakTie);
-  for (let i = 0; i < keys.length; i++) keys[i] = -keys[i]!;
-  return smallestFirst(keys, wanted, (a, b) => breakTie(b, a));
+/** Fills the workspace's ranking, in order as far as the first `wanted` elements. */
+export function rankElements(call: DataCall, workspace: SortWorkspace, options: SortOptions, wanted: number): void {
+  const { ranking } = workspace;
+  const breakTie = (options.isAlphabetic ? weighByText : weighByScore)(call, workspace, options);
+  if (!options.isDescending) return ranking.sort(breakTie, wanted);
+  const { keys, count } = ranking;
+  for (let i = 0; i < count; i++) keys[i] = -keys[i]!;
+  ranking.sort((a, b) => breakTie(b, a), wanted);
 }

@@ -5,18 +5,31 @@ import type { ElementSink } from '@cinnabar/structures';
 const MOST_BYTES = 2000 * 2 ** 20;
 const TOO_LARGE = new ReplyError('ERR too much data to sort');
 const GUESSED_TEXT_BYTES = 16;
+const MOST_KEPT_BYTES = 2 ** 16;
 
 /** Copies of byte strings, end to end, so that millions of them are not millions of objects. */
 export class Texts implements ElementSink {
   count = 0;
   /** Text `i` runs from `bounds[i]` to `bounds[i + 1]`. */
-  private readonly bounds: Int32Array;
-  private block: Block;
+  private bounds = new Int32Array(1);
+  private block = Block.EMPTY;
   private readonly text = new Slice();
 
-  constructor(mostTexts: number) {
-    this.bounds = new Int32Array(mostTexts + 1);
-    this.block = new Block(Math.min(mostTexts * GUESSED_TEXT_BYTES, MOST_BYTES));
+  /** Starts afresh. */
+  prepare(mostTexts: number): this {
+    const guessedBytes = Math.min(mostTexts * GUESSED_TEXT_BYTES, MOST_BYTES);
+    this.count = 0;
+    if (mostTexts >= this.bounds.length) this.bounds = new Int32Array(mostTexts + 1);
+    if (guessedBytes > this.block.capacity) this.block = new Block(guessedBytes);
+    return this;
+  }
+
+  /** Lets go of much memory. */
+  trim(): void {
+    if (this.block.capacity <= MOST_KEPT_BYTES) return;
+    this.bounds = new Int32Array(1);
+    this.block = Block.EMPTY;
+    this.text.view = this.block.view;
   }
 
   bulk(text: Slice): void {

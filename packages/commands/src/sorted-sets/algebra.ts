@@ -17,7 +17,7 @@ import {
   unite,
   visitIntersection,
 } from './operations.ts';
-import { command, replyRanks, scoresFor } from './shared.ts';
+import { beginMembers, command, scoresFor } from './shared.ts';
 
 const OPTIONS = keywords('weights', 'aggregate', 'withscores', 'limit');
 const AGGREGATE_NAMES = keywords('sum', 'min', 'max');
@@ -45,10 +45,8 @@ function parseRequest(call: DataCall, keyCountAt: number, allowed: readonly Opti
   const keyCount = args.integer(keyCountAt);
   if (keyCount < 1) throw new ReplyError(`ERR at least 1 input key is needed for '${call.command.name}' command`);
   if (keyCountAt + keyCount >= args.count) throw SYNTAX_ERROR;
-  const operands = Array.from({ length: keyCount }, (_, i) => ({
-    source: sourceAt(call, keyCountAt + 1 + i),
-    weight: 1,
-  }));
+  const operands: Operand[] = [];
+  for (let i = 1; i <= keyCount; i++) operands.push({ source: sourceAt(call, keyCountAt + i), weight: 1 });
 
   const request: Request = { operands, aggregate: AGGREGATES.sum, withScores: false, limit: 0 };
   for (let i = keyCountAt + 1 + keyCount; i < args.count; i++) {
@@ -76,6 +74,7 @@ function operationCommands(
   const isWeighted = name !== 'zdiff';
   const options: Option[] = isWeighted ? ['weights', 'aggregate'] : [];
   const syntax = `numkeys:integer key...${isWeighted ? ' [WEIGHTS weight:integer...] [AGGREGATE (SUM | MIN | MAX)]' : ''}`;
+  const replyOptions: Option[] = [...options, 'withscores'];
   const storeName = `${name}store` as const;
   return [
     command({
@@ -87,10 +86,11 @@ function operationCommands(
       keys: [keysCountedAt(1, 'RO access')],
       run(call) {
         const { db, reply } = call;
-        const { operands, aggregate, withScores } = parseRequest(call, 1, [...options, 'withscores']);
-        const result = operation(db.keyspace, operands, aggregate).finishIndexed();
-        replyRanks(reply, result, 0, result.size, false, scoresFor(reply, withScores));
-        db.keyspace.reclaimer.discard(result);
+        const { operands, aggregate, withScores } = parseRequest(call, 1, replyOptions);
+        const result = operation(db.keyspace, operands, aggregate);
+        const scores = scoresFor(reply, withScores);
+        beginMembers(reply, result.size, scores);
+        result.send(reply, scores);
       },
     }),
     command({

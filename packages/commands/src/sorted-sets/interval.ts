@@ -57,6 +57,12 @@ function boundAt(args: Arguments, index: number, kind: RangeKind, isUpper: boole
   return kind === 'score' ? scoreBound(args.at(index), isUpper) : memberBound(args.at(index), isUpper);
 }
 
+/** Most ranges are open at one end, which needs no search. */
+function countBelow(set: SortedSet, bound: Bound): number {
+  if (bound.passesTies && bound.score === Number.POSITIVE_INFINITY) return set.size;
+  return !bound.passesTies && bound.score === Number.NEGATIVE_INFINITY ? 0 : set.members.countBelow(bound);
+}
+
 /** It is parsed first, since a bad range is an error even for a missing key, and then located in a set. */
 export class Interval {
   /** The run of ranks, once located. */
@@ -74,14 +80,14 @@ export class Interval {
     this.high = boundAt(args, isSwapped ? index : index + 1, kind, true);
   }
 
-  locateIn({ members }: SortedSet): this {
+  locateIn(set: SortedSet): this {
     const { low, high } = this;
     if (typeof low === 'number' || typeof high === 'number') {
-      this.count = members.size;
+      this.count = set.size;
       return this.keepIndexes(low as number, high as number);
     }
-    this.first = members.countBelow(low);
-    this.count = Math.max(members.countBelow(high) - this.first, 0);
+    this.first = countBelow(set, low);
+    this.count = Math.max(countBelow(set, high) - this.first, 0);
     return this;
   }
 

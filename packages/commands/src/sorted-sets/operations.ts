@@ -42,13 +42,17 @@ export const AGGREGATES = {
 } as const satisfies Record<string, Aggregate>;
 
 /** Sums are rounded in this order, as in Redis. */
-function smallestFirst(operands: readonly Operand[]): Operand[] {
-  return operands.toSorted((a, b) => a.source.size - b.source.size);
+function smallestFirst(operands: readonly Operand[]): readonly Operand[] {
+  // The built-in sort takes longer to start than a small operation takes in all.
+  if (operands.length !== 2) return operands.toSorted((a, b) => a.source.size - b.source.size);
+  return operands[0]!.source.size <= operands[1]!.source.size ? operands : [operands[1]!, operands[0]!];
 }
 
 export function unite(keyspace: Keyspace, operands: readonly Operand[], aggregate: Aggregate): SortedSetBuilder {
   const result = new SortedSetBuilder(keyspace);
-  for (const { source, weight } of smallestFirst(operands)) {
+  const ordered = smallestFirst(operands);
+  result.expect(ordered[ordered.length - 1]!.source.size);
+  for (const { source, weight } of ordered) {
     source.walk((member, score) => {
       const weighted = orZero(score * weight);
       const place = result.find(member);
@@ -65,10 +69,12 @@ export function visitIntersection(
   aggregate: Aggregate,
   visit: (member: Slice, score: number) => boolean | void,
 ): void {
-  const [smallest, ...others] = smallestFirst(operands) as [Operand, ...Operand[]];
+  const ordered = smallestFirst(operands);
+  const smallest = ordered[0]!;
   smallest.source.walk((member, firstScore) => {
     let total = orZero(firstScore * smallest.weight);
-    for (const { source, weight } of others) {
+    for (let i = 1; i < ordered.length; i++) {
+      const { source, weight } = ordered[i]!;
       const score = source.scoreOf(member);
       if (Number.isNaN(score)) return false;
       total = aggregate(total, score * weight);
@@ -84,16 +90,20 @@ export function intersect(keyspace: Keyspace, operands: readonly Operand[], aggr
 }
 
 export function subtract(keyspace: Keyspace, operands: readonly Operand[]): SortedSetBuilder {
-  const [{ source: first }, ...rest] = operands as [Operand, ...Operand[]];
+  const first = operands[0]!.source;
+  const rest = operands.slice(1);
   // Asking each of many small operands about every member costs more than uniting them first.
   const unitingCost = rest.reduce((sum, { source }) => sum + source.size, first.size);
-  const united =
-    first.size * rest.length > 2 * unitingCost ? unite(keyspace, rest, AGGREGATES.min).finish() : undefined;
-  const others = united === undefined ? rest.map(({ source }) => source) : [united];
+  const united = first.size * rest.length > 2 * unitingCost ? unite(keyspace, rest, AGGREGATES.min) : undefined;
   const result = new SortedSetBuilder(keyspace);
   first.walk((member, score) => {
-    if (others.every((other) => Number.isNaN(other.scoreOf(member)))) result.add(member, score);
+    if (united === undefined ? !isInAny(rest, member) : united.find(member) === NO_PLACE) result.add(member, score);
   });
-  if (united !== undefined) keyspace.reclaimer.discard(united);
+  united?.discard();
   return result;
+}
+
+function isInAny(operands: readonly Operand[], member: Slice): boolean {
+  for (let i = 0; i < operands.length; i++) if (!Number.isNaN(operands[i]!.source.scoreOf(member))) return true;
+  return false;
 }

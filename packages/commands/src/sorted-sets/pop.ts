@@ -1,11 +1,11 @@
 /** Taking members from either end of a sorted set. Every form enters the effect stream as ZPOPMIN or ZPOPMAX. */
 import { INT64_MAX, NameTable, type Slice } from '@cinnabar/bytes';
 import { type Arguments, type Ending, keyAt, NOT_POSITIVE, SYNTAX_ERROR } from '@cinnabar/kernel';
-import { type SortedSet, sortedSetType, Type } from '@cinnabar/keyspace';
+import { Scores, type SortedSet, sortedSetType, Type } from '@cinnabar/keyspace';
 import { blockOnKeys, timeoutSecondsAt } from '../shared/blocking.ts';
 import type { DataCall } from '../shared/call.ts';
 import { multiPopCommands } from '../shared/multi-pop.ts';
-import { command, removeRanks, replyRanks, Scores, scoresFor } from './shared.ts';
+import { command, removeRanks, replyRanks, scoresFor } from './shared.ts';
 
 const LOWEST = { name: 'zpopmin', word: 'lowest' } as const;
 const HIGHEST = { name: 'zpopmax', word: 'highest' } as const;
@@ -70,12 +70,9 @@ function blockingPopCommand(end: End) {
         const set = db.findForWrite(sortedSetType, key);
         if (set === undefined) continue;
         const rank = end === HIGHEST ? set.size - 1 : 0;
-        set.seek(rank, 1);
-        const place = set.next();
         reply.array(3);
         reply.bulk(key);
-        set.replyMember(reply, place);
-        set.replyValue(reply, place);
+        set.members.send(reply, rank, 1, 1, Scores.Flat);
         removeRanks(db, key, set, rank, 1, end.name);
         return call.propagate(end.name.toUpperCase(), key);
       }

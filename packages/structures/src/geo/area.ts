@@ -6,23 +6,14 @@ const HALF_EQUATOR_METRES = 20037726.37;
 const RADIANS = Math.PI / 180;
 
 /** Steps east and north from the centre's cell, in the order that gives unsorted results Redis's order. */
-const BLOCK_OF_CELLS = [
-  [0, 0],
-  [0, 1],
-  [0, -1],
-  [1, 0],
-  [-1, 0],
-  [1, 1],
-  [-1, 1],
-  [1, -1],
-  [-1, -1],
-] as const;
+const STEPS_EAST = [0, 0, 0, 1, -1, 1, -1, 1, -1];
+const STEPS_NORTH = [0, 1, -1, 0, 0, 1, 1, -1, -1];
 
-export interface ScoreRange {
-  readonly from: number;
-  /** Exclusive. */
-  readonly to: number;
-}
+/** The haversine is costly, so flat estimates settle what they can. Up to this many degrees, they are within 5%. */
+const MOST_FLAT_REACH = 55;
+const CURVATURE_ALLOWANCE = 1.05;
+/** In degrees or metres; far more than rounding can come to. */
+const SLACK = 1e-6;
 
 function metresAlongMeridian(latitudeA: number, latitudeB: number): number {
   return EARTH_RADIUS_METRES * Math.abs(latitudeB * RADIANS - latitudeA * RADIANS);
@@ -76,11 +67,16 @@ class Extent {
 }
 
 export class Area {
+  /** The first scores of the centre's cell and of the neighbours that the area touches, at a level where that is enough. */
+  readonly cellStarts: number[] = [];
+  readonly scoresInCell: number;
   private readonly centre: Position;
   private readonly centreCosine: number;
   private readonly isBox: boolean;
   private readonly halfWidth: number;
   private readonly halfHeight: number;
+  /** Nothing whose longitude differs by more is inside. */
+  private readonly mostDegreesAcross: number;
 
   /** A circle, or a box if it has a `halfHeight`. In metres. */
   constructor(centre: Position, halfWidth: number, halfHeight?: number) {
@@ -89,52 +85,60 @@ export class Area {
     this.isBox = halfHeight !== undefined;
     this.halfWidth = halfWidth;
     this.halfHeight = halfHeight ?? halfWidth;
+
+    const { longitude, latitude } = centre;
+    const latitudeReach = this.halfHeight / EARTH_RADIUS_METRES / RADIANS;
+    const farthestLatitude = Math.abs(latitude) + latitudeReach;
+    const longitudeReach = halfWidth / EARTH_RADIUS_METRES / Math.cos(farthestLatitude * RADIANS) / RADIANS;
+    const isFlat = farthestLatitude < 90 && longitudeReach < MOST_FLAT_REACH;
+    this.mostDegreesAcross = isFlat ? longitudeReach * CURVATURE_ALLOWANCE + SLACK : Number.POSITIVE_INFINITY;
+
+    let level = this.likelyLevel();
+    let columns = new Extent(longitude, longitudeReach, MOST_LONGITUDE, level);
+    let rows = new Extent(latitude, latitudeReach, MOST_LATITUDE, level);
+    if (level > 1 && !(columns.fitsThreeCells && rows.fitsThreeCells)) {
+      columns = new Extent(longitude, longitudeReach, MOST_LONGITUDE, --level);
+      rows = new Extent(latitude, latitudeReach, MOST_LATITUDE, level);
+    }
+    const side = 1 << (FINEST_LEVEL - level);
+    this.scoresInCell = side * side;
+    this.listCells(columns, rows);
   }
 
   /** The distance from the centre, or NaN for a position outside the area. */
   metresTo({ longitude, latitude }: Position): number {
     const { centre } = this;
     if (metresAlongMeridian(centre.latitude, latitude) > this.halfHeight) return Number.NaN;
+    const apart = Math.abs(longitude - centre.longitude);
+    const degreesAcross = Math.min(apart, 360 - apart);
+    if (degreesAcross > this.mostDegreesAcross) return Number.NaN;
     const cosine = Math.cos(latitude * RADIANS);
-    if (this.isBox && metresApart(longitude, latitude, centre.longitude, latitude, cosine * cosine) > this.halfWidth) {
+    // The way along a parallel is never shorter than the direct one.
+    const mayBeBeside = this.isBox && degreesAcross * RADIANS * cosine * EARTH_RADIUS_METRES > this.halfWidth - SLACK;
+    if (mayBeBeside && metresApart(longitude, latitude, centre.longitude, latitude, cosine * cosine) > this.halfWidth) {
       return Number.NaN;
     }
     const metres = metresApart(centre.longitude, centre.latitude, longitude, latitude, this.centreCosine * cosine);
     return this.isBox || metres <= this.halfWidth ? metres : Number.NaN;
   }
 
-  /** The centre's cell and those of its neighbours that the area touches, at a level where that is enough. */
-  scoreRanges(): ScoreRange[] {
-    let level = this.likelyLevel();
-    let [columns, rows] = this.extentsAt(level);
-    if (level > 1 && !(columns.fitsThreeCells && rows.fitsThreeCells)) [columns, rows] = this.extentsAt(--level);
-    const scoresInCell = 4 ** (FINEST_LEVEL - level);
-    const ranges: ScoreRange[] = [];
-    for (const [east, north] of BLOCK_OF_CELLS) {
+  private listCells(columns: Extent, rows: Extent): void {
+    for (let i = 0; i < STEPS_EAST.length; i++) {
+      const east = STEPS_EAST[i]!;
+      const north = STEPS_NORTH[i]!;
       if (!columns.reaches(east) || !rows.reaches(north)) continue;
-      const from = interleave(columns.neighbour(east), rows.neighbour(north)) * scoresInCell;
-      if (!ranges.some((range) => range.from === from)) ranges.push({ from, to: from + scoresInCell });
+      const start = interleave(columns.neighbour(east), rows.neighbour(north)) * this.scoresInCell;
+      if (!this.cellStarts.includes(start)) this.cellStarts.push(start);
     }
-    return ranges;
   }
 
   private likelyLevel(): number {
-    const radius = this.isBox ? Math.hypot(this.halfWidth, this.halfHeight) : this.halfWidth;
+    const { halfWidth, halfHeight } = this;
+    const radius = this.isBox ? Math.sqrt(halfWidth * halfWidth + halfHeight * halfHeight) : halfWidth;
     const latitude = Math.abs(this.centre.latitude);
     // Cells narrow towards the poles.
     const level =
       Math.ceil(Math.log2(HALF_EQUATOR_METRES / radius)) - 1 - Number(latitude > 66) - Number(latitude > 80);
     return Math.max(1, Math.min(level, FINEST_LEVEL));
-  }
-
-  private extentsAt(level: number): [Extent, Extent] {
-    const { longitude, latitude } = this.centre;
-    const latitudeReach = this.halfHeight / EARTH_RADIUS_METRES / RADIANS;
-    const narrowest = Math.cos((Math.abs(latitude) + latitudeReach) * RADIANS);
-    const longitudeReach = this.halfWidth / EARTH_RADIUS_METRES / narrowest / RADIANS;
-    return [
-      new Extent(longitude, longitudeReach, MOST_LONGITUDE, level),
-      new Extent(latitude, latitudeReach, MOST_LATITUDE, level),
-    ];
   }
 }

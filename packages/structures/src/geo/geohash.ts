@@ -39,9 +39,22 @@ export function scoreOfPosition(longitude: number, latitude: number, mostLatitud
 /** The standard text form, whose rows reach the poles. A score has too few bits for its last character. */
 export function geohashOf({ longitude, latitude }: Position): string {
   const bits = scoreOfPosition(longitude, latitude, 90);
-  let text = '';
-  for (let shift = 47; shift > 0; shift -= 5) text += GEOHASH_DIGITS[Math.floor(bits / 2 ** shift) % 32];
-  return `${text}0`;
+  const high = Math.floor(bits / 2 ** 27) | 0;
+  return fiveDigitsOf(high) + fiveDigitsOf((bits - high * 2 ** 27) >> 2) + GEOHASH_DIGITS[0];
+}
+
+function fiveDigitsOf(bits: number): string {
+  return String.fromCharCode(
+    digitOf(bits >> 20),
+    digitOf(bits >> 15),
+    digitOf(bits >> 10),
+    digitOf(bits >> 5),
+    digitOf(bits),
+  );
+}
+
+function digitOf(bits: number): number {
+  return GEOHASH_DIGITS.charCodeAt(bits & 31);
 }
 
 export class Position {

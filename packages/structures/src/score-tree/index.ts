@@ -1,4 +1,3 @@
 export type { Bound } from './path.ts';
 export { ScoreTree } from './score-tree.ts';
 export { memberOfRecord, SCORE_BYTES, scoreOfRecord, setScoreOfRecord } from './scored-record.ts';
-export { sortRecords } from './sort-records.ts';

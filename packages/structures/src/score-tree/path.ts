@@ -143,6 +143,12 @@ export class Path {
     const first = wordIndexOf(leaf) + Node.Items;
     let end = lengthOf(this.arena, leaf);
     let index = 0;
+    // Members cost more to compare than to wait for.
+    while (Number.isNaN(this.score) && index < end) {
+      const middle = (index + end) >> 1;
+      if (this.passesMember(words[first + middle]!)) index = middle + 1;
+      else end = middle;
+    }
     while (index + LEAF_STRIDE <= end && this.passes(words[first + index + LEAF_STRIDE - 1]!)) index += LEAF_STRIDE;
     end = Math.min(end, index + LEAF_STRIDE - 1);
     while (index < end && this.passes(words[first + index]!)) index++;

@@ -2,7 +2,7 @@ import { Slice } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Arena, Evacuation, HashTable } from '../index.ts';
-import { memberOfRecord, SCORE_BYTES, ScoreTree, scoreOfRecord, setScoreOfRecord, sortRecords } from './index.ts';
+import { memberOfRecord, SCORE_BYTES, ScoreTree, scoreOfRecord, setScoreOfRecord } from './index.ts';
 
 const inOrder = (a, b) => a.score - b.score || (a.member < b.member ? -1 : 1);
 
@@ -54,8 +54,7 @@ test('the tree agrees with a sorted array, and frees all that it took', () => {
     fc.property(step, fc.array(step, { minLength: 4, maxLength: 7 }), (start, steps) => {
       const { arena, tree, batch, make, list } = createTree();
       let model = Array.from({ length: start.count }, (_, i) => make(SCORES[start.scores](i, start.seed)));
-      const records = Int32Array.from(model, ({ record }) => record);
-      sortRecords(arena, records);
+      const records = Int32Array.from(model.sort(inOrder), ({ record }) => record);
       tree.create(records);
       model.sort(inOrder);
 
@@ -105,23 +104,6 @@ test('the tree agrees with a sorted array, and frees all that it took', () => {
       expect(arena.usedBytes).toBe(0);
     }),
     { numRuns: 12, seed: 1 },
-  );
-});
-
-test('records sort by score and then member, however their scores are spread', () => {
-  const score = fc.oneof(fc.double({ noNaN: true }), fc.nat(20), fc.constantFrom(Infinity, -Infinity, -0));
-  const scores = fc.oneof(
-    ...[score, fc.integer(), fc.nat(3)].map((one) => fc.array(one, { maxLength: 400, size: 'max' })),
-  );
-  fc.assert(
-    fc.property(scores, (values) => {
-      const { arena, make } = createTree();
-      const model = values.map((value) => make(value));
-      const records = Int32Array.from(model, ({ record }) => record);
-      sortRecords(arena, records);
-      expect([...records]).toEqual(model.sort(inOrder).map(({ record }) => record));
-    }),
-    { numRuns: 40, seed: 1 },
   );
 });
 

@@ -39,9 +39,9 @@ export class ScoreTree {
   }
 
   /** Makes and opens a tree of records that are in order already, in linear time. */
-  create(records: ArrayLike<Pointer> = []): Pointer {
-    let level = this.buildLevel(records, 0);
-    for (let height = 1; level.length > 1; height++) level = this.buildLevel(level, height);
+  create(records: ArrayLike<Pointer> = [], count = records.length): Pointer {
+    let level = this.buildLevel(records, count, 0);
+    for (let height = 1; level.length > 1; height++) level = this.buildLevel(level, level.length, height);
     this.root = level[0]!;
     return this.root;
   }
@@ -160,12 +160,12 @@ export class ScoreTree {
   }
 
   /** Shares the items evenly among as few nodes as will hold them. */
-  private buildLevel(items: ArrayLike<Pointer>, height: number): Pointer[] {
+  private buildLevel(items: ArrayLike<Pointer>, count: number, height: number): Pointer[] {
     const nodes: Pointer[] = [];
     let next = 0;
-    for (let left = Math.ceil(items.length / capacityAt(height)) || 1; left > 0; left--) {
+    for (let left = Math.ceil(count / capacityAt(height)) || 1; left > 0; left--) {
       const node = createNode(this.arena, height);
-      const length = Math.ceil((items.length - next) / left);
+      const length = Math.ceil((count - next) / left);
       for (let index = 0; index < length; index++) insertItem(this.arena, node, index, items[next++]!);
       nodes.push(node);
     }
@@ -209,7 +209,7 @@ export class ScoreTree {
     if (height < path.top) {
       describe(arena, path.nodes[height + 1]!, path.indexes[height + 1]!, node);
       this.place(height + 1, path.indexes[height + 1]! + 1, right);
-    } else this.root = this.buildLevel([node, right], height + 1)[0]!;
+    } else this.root = this.buildLevel([node, right], 2, height + 1)[0]!;
   }
 
   private isAtEitherEnd(): boolean {

@@ -3,6 +3,7 @@
  * tree keeps in order. The payload is the table's header, and the tree's root is in the word after it.
  */
 import { hashOf, Slice } from '@cinnabar/bytes';
+import type { Reply } from '@cinnabar/resp';
 import {
   type Arena,
   type Bound,
@@ -17,26 +18,22 @@ import {
 import { INDEXED_ENCODING } from '../../entry.ts';
 import type { ValueRef } from '../../value.ts';
 import { MemberTable } from '../member-table.ts';
-import type { Members, Place, Visitor } from './members.ts';
+import { type Members, type Place, Scores, type Visitor } from './members.ts';
 
 const ROOT_WORD = TABLE_OWNER_WORD;
+const OWNER_WORDS = 1;
 const RECORDS_A_BATCH = 64;
 
 /** The hash table of a large sorted set. */
-export class ScoreTable extends MemberTable {
+class ScoreTable extends MemberTable {
   constructor(arena: Arena) {
     super(arena, SCORE_BYTES);
   }
 
-  override create(): Pointer {
-    return super.create(1);
-  }
-
-  /** For a member that is not in the table. */
-  add(member: Slice, score: number): Pointer {
+  /** A record that is not yet in the table. */
+  createScored(member: Slice, score: number): Pointer {
     const record = this.createRecord(member, 0);
     setScoreOfRecord(this.arena, record, score);
-    this.insert(hashOf(member), record);
     return record;
   }
 }
@@ -44,7 +41,7 @@ export class ScoreTable extends MemberTable {
 export class IndexedMembers implements Members {
   private readonly ref: ValueRef;
   private readonly arena: Arena;
-  private readonly scoreTable: ScoreTable;
+  readonly scoreTable: ScoreTable;
   private readonly scoreTree: ScoreTree;
   private readonly member = new Slice();
   private readonly taken = new Int32Array(RECORDS_A_BATCH);
@@ -68,17 +65,19 @@ export class IndexedMembers implements Members {
     return this.scoreTree.open(this.arena.getWord(this.ref.payload, ROOT_WORD));
   }
 
-  /** Takes over a ScoreTable. If that has records, `order` must follow. */
-  create(header: Pointer): void {
-    this.ref.update(INDEXED_ENCODING, header);
+  /** Becomes a table with the pages for `count` records, and an empty tree. If any are put in, `order` must follow. */
+  create(count: number): ScoreTable {
+    this.ref.update(INDEXED_ENCODING, this.scoreTable.create(OWNER_WORDS));
+    this.scoreTable.reserve(count);
     this.scoreTree.create();
     this.noteRoot();
+    return this.scoreTable;
   }
 
   /** Replaces the empty tree, given all of the table's records in order. */
-  order(records: Int32Array): void {
+  order(records: Int32Array, count: number): void {
     this.arena.free(this.tree.root);
-    this.scoreTree.create(records);
+    this.scoreTree.create(records, count);
     this.noteRoot();
   }
 
@@ -102,8 +101,26 @@ export class IndexedMembers implements Members {
     return this.tree.countBelow(bound);
   }
 
-  read(rank: number, step: 1 | -1, most: number, into: Int32Array): number {
-    return this.tree.read(rank, step, most, into);
+  read(rank: number, most: number, into: Int32Array): number {
+    return this.tree.read(rank, 1, most, into);
+  }
+
+  send(reply: Reply, first: number, step: 1 | -1, count: number, scores: Scores): void {
+    const { tree, taken } = this;
+    for (let rank = first, left = count; left > 0; ) {
+      const batch = tree.read(rank, step, Math.min(left, RECORDS_A_BATCH), taken);
+      this.sendRecords(reply, taken, batch, scores);
+      rank += batch * step;
+      left -= batch;
+    }
+  }
+
+  sendRecords(reply: Reply, records: Int32Array, count: number, scores: Scores): void {
+    for (let i = 0; i < count; i++) {
+      if (scores === Scores.Paired) reply.array(2);
+      reply.bulk(this.memberAt(records[i]!));
+      if (scores !== Scores.Omitted) reply.double(this.scoreAt(records[i]!));
+    }
   }
 
   walk(visit: Visitor): boolean {
@@ -123,8 +140,11 @@ export class IndexedMembers implements Members {
   }
 
   insert(member: Slice, score: number): void {
+    const { table } = this;
     this.ref.willChange(hashOf(member));
-    this.tree.insert(this.table.add(member, score));
+    const record = table.createScored(member, score);
+    table.insert(hashOf(member), record);
+    this.tree.insert(record);
     this.noteRoot();
   }
 

@@ -1,24 +1,29 @@
 /** A small sorted set, as Redis keeps it: a listpack of each member and then its score as text, in order. */
-import { formatDouble, parseDouble, Slice } from '@cinnabar/bytes';
-import { type Bound, type ElementSink, FIRST_ELEMENT, Listpack, NO_ELEMENT } from '@cinnabar/structures';
+import { parseDouble, type Slice, writeDouble } from '@cinnabar/bytes';
+import type { Reply } from '@cinnabar/resp';
+import { type Bound, FIRST_ELEMENT, integerAt, isStringTag, Listpack, NO_ELEMENT } from '@cinnabar/structures';
 import type { ValueRef } from '../../value.ts';
-import { type Members, NO_PLACE, type Place } from './members.ts';
+import { type Members, NO_PLACE, type Place, Scores, type Visitor } from './members.ts';
 
 const PACKED_ENCODING = 0;
 
 /** NaN if the element is not a number. It leaves alone what `pack.read` last gave. */
 export function scoreInListpack(pack: Listpack, at: number): number {
-  const integer = pack.readInteger(at);
-  return typeof integer === 'number' ? integer : parseDouble(pack.readOther(at));
+  const { view, start } = pack;
+  if (isStringTag(view.getUint8(start + at))) return parseDouble(pack.readOther(at));
+  const integer = integerAt(view, start + at);
+  return typeof integer === 'number' ? integer : Number(integer);
 }
 
 export class PackedMembers implements Members {
   private readonly ref: ValueRef;
   private readonly listpack: Listpack;
+  private readonly scoreText: Slice;
   /** Where the latest `countBelow` cut. */
   private cut = 0;
 
-  constructor(ref: ValueRef) {
+  constructor(ref: ValueRef, scoreText: Slice) {
+    this.scoreText = scoreText;
     this.ref = ref;
     this.listpack = new Listpack(ref.arena);
   }
@@ -73,7 +78,7 @@ export class PackedMembers implements Members {
     const { pack } = this;
     let low = 0;
     let lowAt = FIRST_ELEMENT;
-    for (let high = this.size; low < high; ) {
+    for (let high = pack.count >> 1; low < high; ) {
       const middle = (low + high) >> 1;
       const at = pack.skip(lowAt, (middle - low) * 2);
       if (this.isBelow(at, bound)) {
@@ -85,16 +90,32 @@ export class PackedMembers implements Members {
     return low;
   }
 
-  read(rank: number, step: 1 | -1, most: number, into: Int32Array): number {
+  read(rank: number, most: number, into: Int32Array): number {
     const { pack } = this;
     into[0] = pack.seek(rank * 2);
-    for (let i = 1; i < most; i++) into[i] = pack.skip(into[i - 1]!, step * 2);
+    for (let i = 1; i < most; i++) into[i] = pack.skip(into[i - 1]!, 2);
     return most;
   }
 
-  sendMembers(sink: ElementSink, first: number, count: number): void {
+  send(reply: Reply, rank: number, step: 1 | -1, count: number, scores: Scores): void {
     const { pack } = this;
-    for (let at = pack.seek(first * 2), left = count; left > 0; left--) at = pack.next(pack.send(at, sink));
+    for (let at = pack.seek(rank * 2), left = count; ; ) {
+      if (scores === Scores.Paired) reply.array(2);
+      const scoreAt = pack.send(at, reply);
+      if (scores !== Scores.Omitted) reply.double(scoreInListpack(pack, scoreAt));
+      if (--left === 0) return;
+      at = step > 0 ? pack.next(scoreAt) : pack.skip(at, -2);
+    }
+  }
+
+  walk(visit: Visitor): boolean {
+    const { pack } = this;
+    for (let at = FIRST_ELEMENT, { end } = pack; at < end; ) {
+      const scoreAt = pack.next(at);
+      if (visit(pack.read(at), scoreInListpack(pack, scoreAt)) === true) return true;
+      at = pack.next(scoreAt);
+    }
+    return false;
   }
 
   randomPlace(): Place {
@@ -155,16 +176,21 @@ export class PackedMembers implements Members {
   }
 
   private isBelow(place: Place, { score, member, passesTies }: Bound): boolean {
-    const stored = this.scoreAt(place);
+    const { listpack } = this;
+    const stored = Number.isNaN(score) ? score : scoreInListpack(listpack, listpack.next(place));
     if (stored < score || stored > score) return stored < score;
-    const order = member === undefined ? 0 : this.memberAt(place).compare(member);
+    const order = member === undefined ? 0 : listpack.read(place).compare(member);
     return order < 0 || (order === 0 && passesTies);
   }
 
   /** A listpack has no negative zero, in Redis either. */
   private stageScore(score: number): void {
-    if (Number.isSafeInteger(score)) this.listpack.stageInteger(score + 0);
-    else this.listpack.stage(Slice.fromText(formatDouble(score)));
+    const { listpack, scoreText } = this;
+    if (Number.isSafeInteger(score)) listpack.stageInteger(score + 0);
+    else {
+      scoreText.length = writeDouble(scoreText.view, 0, score);
+      listpack.stage(scoreText);
+    }
   }
 
   private notePointer(): void {

@@ -1,9 +1,10 @@
-import { formatGeneral, type Slice } from '@cinnabar/bytes';
+import { hashOf, MOST_DOUBLE_BYTES, Slice, viewOf, writeDoubleInFull } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import type { Reply } from '@cinnabar/resp';
+import { Ranking } from '@cinnabar/structures';
 import { INDEXED_ENCODING, Type } from '../../entry.ts';
 import type { Value, ValueRef, ValueType } from '../../value.ts';
-import { IndexedMembers, ScoreTable } from './indexed-members.ts';
+import { IndexedMembers } from './indexed-members.ts';
 import { SortedSetLimits } from './limits.ts';
 import { type Members, NO_PLACE, type Place, type Visitor } from './members.ts';
 import { PackedMembers } from './packed-members.ts';
@@ -19,18 +20,21 @@ export class SortedSet implements Value {
   readonly limits: SortedSetLimits;
   readonly packed: PackedMembers;
   readonly indexed: IndexedMembers;
+  /** Scratch, for whoever puts members in order. It must be cleared after use. */
+  readonly ranking = new Ranking();
+  /** Room for the text of a number. */
+  readonly scratch = new Slice().set(viewOf(Buffer.allocUnsafe(MOST_DOUBLE_BYTES)), 0, 0);
   /** The walk: a batch of places, then the ranks that are still to be read. */
   private readonly batch = new Int32Array(PLACES_A_BATCH);
   private batchAt = 0;
   private batchEnd = 0;
   private nextRank = 0;
   private ranksLeft = 0;
-  private step: 1 | -1 = 1;
 
   constructor(ref: ValueRef) {
     this.ref = ref;
     this.limits = ref.keyspace.kernel.get(SortedSetLimits);
-    this.packed = new PackedMembers(ref);
+    this.packed = new PackedMembers(ref, this.scratch);
     this.indexed = new IndexedMembers(ref);
   }
 
@@ -72,12 +76,11 @@ export class SortedSet implements Value {
     this.members.insert(member, score);
   }
 
-  /** Starts a walk over the `count` ranks from `first` up, taking the highest first if `isReversed`. */
-  seek(first = 0, count = this.size, isReversed = false): void {
+  /** Starts a walk over the `count` ranks from `first` up. */
+  seek(first: number, count: number): void {
     this.batchAt = this.batchEnd = 0;
-    this.nextRank = isReversed ? first + count - 1 : first;
+    this.nextRank = first;
     this.ranksLeft = count;
-    this.step = isReversed ? -1 : 1;
   }
 
   /** NO_PLACE once the walk is over. */
@@ -88,7 +91,7 @@ export class SortedSet implements Value {
   /** Visits members until `visit` returns true. It must not walk this cursor, or change the set. */
   walkInOrder(visit: Visitor): boolean {
     const { members } = this;
-    this.seek();
+    this.seek(0, this.size);
     for (let place = this.next(); place !== NO_PLACE; place = this.next()) {
       if (visit(members.memberAt(place), members.scoreAt(place)) === true) return true;
     }
@@ -97,7 +100,7 @@ export class SortedSet implements Value {
 
   /** The same in no particular order, which spares a visitor that looks members up from hashing them. */
   walk(visit: Visitor): boolean {
-    return this.isIndexed ? this.indexed.walk(visit) : this.walkInOrder(visit);
+    return this.isIndexed ? this.indexed.walk(visit) : this.packed.walk(visit);
   }
 
   get hasRandomAccess(): boolean {
@@ -131,18 +134,13 @@ export class SortedSet implements Value {
     reply.double(this.members.scoreAt(place));
   }
 
-  /** Replies with the members at `count` ranks from `first` up, and nothing else. */
-  replyMembers(reply: Reply, first: number, count: number, isReversed: boolean): void {
-    if (!this.isIndexed && !isReversed) return this.packed.sendMembers(reply, first, count);
-    this.seek(first, count, isReversed);
-    for (let place = this.next(); place !== NO_PLACE; place = this.next()) this.replyMember(reply, place);
-  }
-
   /** ZSCAN in Redis gives a listpack's scores as they are stored, and a large set's with 17 digits. */
   replyValueText(reply: Reply, place: Place): void {
-    const { packed } = this;
-    if (this.isIndexed) reply.bulkText(formatGeneral(this.indexed.scoreAt(place), 17));
-    else packed.pack.send(packed.pack.next(place), reply);
+    const { packed, scratch } = this;
+    if (this.isIndexed) {
+      scratch.length = writeDoubleInFull(scratch.view, 0, this.indexed.scoreAt(place));
+      reply.bulk(scratch);
+    } else packed.pack.send(packed.pack.next(place), reply);
   }
 
   initialize(): void {
@@ -169,10 +167,10 @@ export class SortedSet implements Value {
 
   private readBatch(): boolean {
     if (this.ranksLeft === 0) return false;
-    const count = this.members.read(this.nextRank, this.step, Math.min(this.ranksLeft, PLACES_A_BATCH), this.batch);
+    const count = this.members.read(this.nextRank, Math.min(this.ranksLeft, PLACES_A_BATCH), this.batch);
     this.batchAt = 0;
     this.batchEnd = count;
-    this.nextRank += count * this.step;
+    this.nextRank += count;
     this.ranksLeft -= count;
     return true;
   }
@@ -185,15 +183,14 @@ export class SortedSet implements Value {
 
   /** Becomes a large set with the members of `source`. */
   private index(source: SortedSet): void {
-    const table = new ScoreTable(this.ref.arena);
-    const records = new Int32Array(source.size);
-    let count = 0;
-    table.create();
-    source.walkInOrder((member, score) => {
-      records[count++] = table.add(member, score);
-    });
-    this.indexed.create(table.header);
-    this.indexed.order(records);
+    const { indexed, ranking } = this;
+    ranking.reserve(source.size);
+    source.walkInOrder((member, score) => ranking.add(hashOf(member), indexed.scoreTable.createScored(member, score)));
+    const { keys, items, count } = ranking;
+    const table = indexed.create(count);
+    for (let i = 0; i < count; i++) table.insert(keys[i]! | 0, items[i]!);
+    indexed.order(items, count);
+    ranking.clear();
   }
 }
 
