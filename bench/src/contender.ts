@@ -67,6 +67,9 @@ const FILL_BATCH_COMMANDS = 2000;
 const FILL_BATCH_BYTES = 1_000_000;
 
 export class BenchServer {
+  /** Where `load` goes, if not to the plain port. */
+  loadPort: number | undefined;
+
   constructor(
     readonly process: ServerProcess,
     readonly client: Client,
@@ -90,7 +93,7 @@ export class BenchServer {
 
   /** Sends `requests` commands with redis-benchmark. */
   load(load: Load, requests: number): Promise<LoadReport> {
-    return redisBenchmark(this.process.port, load, requests);
+    return redisBenchmark(this.loadPort ?? this.process.port, load, requests);
   }
 
   /** The CPU time that the server's threads spend, in user and kernel mode, while `work` runs. */

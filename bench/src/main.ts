@@ -5,6 +5,7 @@ import { compare, type Result } from './compare.ts';
 import { Contender } from './contender.ts';
 import { claimCores } from './cores.ts';
 import { record } from './record.ts';
+import { recordCommands } from './record-commands.ts';
 import { formatLine, formatRanking, formatResult } from './report.ts';
 import type { Workload } from './workload.ts';
 
@@ -53,9 +54,10 @@ async function main(filters: string[], options: Options): Promise<void> {
   const allNames = selectWorkloads([]).map(({ name }) => name);
   const results: Result[] = [];
   const stopKept = () => Promise.all(contenders.map((contender) => contender.stopKept()));
-  for (const workload of workloads) {
+  const suiteOf = (workload?: Workload) => workload?.name.split('/')[0];
+  for (const [i, workload] of workloads.entries()) {
     const isCommand = workload.name.startsWith(COMMANDS_SUITE);
-    if (!isCommand) await stopKept();
+    if (suiteOf(workload) !== suiteOf(workloads[i - 1])) await stopKept();
     const rivals = workload.rivals?.map((name) => new Contender(name, 'peer', name, cores));
     const result = await compare(workload, rivals ? [contenders[0]!, ...rivals] : contenders, options);
     results.push(result);
@@ -68,6 +70,10 @@ async function main(filters: string[], options: Options): Promise<void> {
   }
   await stopKept();
   const commands = results.filter(({ name }) => name.startsWith(COMMANDS_SUITE));
+  const measuredAll =
+    commands.filter(({ rows }) => rows[0]!.ratio !== undefined).length ===
+    allNames.filter((name) => name.startsWith(COMMANDS_SUITE)).length;
+  if (options.record && measuredAll) recordCommands(commands);
   if (commands.length > 0 && !options.json) console.log(`\n${formatRanking(commands)}`);
   if (options.json) console.log(JSON.stringify(results, null, 2));
   // A missed target is a finding, but a workload that we cannot run is a fault.

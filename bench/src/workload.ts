@@ -38,6 +38,10 @@ export function digits(i: number): string {
 
 type Throughput = Common &
   Load & {
+    /** In place of a fresh server with `args`. */
+    start?(contender: Contender): Promise<BenchServer>;
+    /** For a sequence of commands: how many it has. */
+    commandsASend?: number;
     fill?(server: BenchServer): Promise<unknown>;
     /** Unmeasured, before each run of `requests` commands: for restocking what they use up, or clearing what they add. */
     beforeRun?(server: BenchServer, requests: number): Promise<unknown>;
@@ -50,10 +54,10 @@ const ROUND_SECONDS = { quick: 0.1, full: 1 };
 
 /** Server CPU for each command, under load from redis-benchmark. */
 export function throughput(spec: Throughput): Workload {
-  const inFlight = (spec.connections ?? 50) * (spec.pipeline ?? 1);
+  const inFlight = (spec.connections ?? 50) * (spec.pipeline ?? 1) * (spec.commandsASend ?? 1);
 
   async function prepare(contender: Contender, quick: boolean) {
-    const server = await contender.start({ args: spec.args });
+    const server = await (spec.start?.(contender) ?? contender.start({ args: spec.args }));
     await spec.fill?.(server);
 
     async function sample(requests: number): Promise<Sample> {

@@ -1,6 +1,7 @@
 // The part of the harness that works outside vitest, for benchmarks and long runs.
 
 export { freePort } from '@cinnabar/topology/ports';
+export { issueCertificate } from './certificates.ts';
 export { type Argument, Client, type Command, encode } from './client.ts';
 export { eventually } from './eventually.ts';
 export { executable, projectRoot } from './executables.ts';

@@ -43,7 +43,8 @@ function setUnderLimit(name: string, earlierValue: string) {
     args: limitedTo(64, 'allkeys-lru'),
     command: `SET key:__rand_int__ ${VALUE}`,
     ...load,
-    fill: (server) => server.load({ command: `SET key:__rand_int__ ${earlierValue}`, ...load }, 2_000_000),
+    // Every run starts on a server that is full of the earlier values.
+    beforeRun: (server) => server.load({ command: `SET key:__rand_int__ ${earlierValue}`, ...load }, 2_000_000),
   });
 }
 

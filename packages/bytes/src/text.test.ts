@@ -20,6 +20,13 @@ test('slices of any length copy and compare as Buffers do', () => {
   );
 });
 
+test('a copy keeps bytes that read as a NaN', () => {
+  const signalling = Buffer.from('010000000000f07f010000000000f4ff'.repeat(4), 'hex');
+  const copy = Buffer.alloc(signalling.length);
+  for (let i = 0; i < 20_000; i++) Slice.of(signalling).copyTo(viewOf(copy), 0);
+  expect(copy).toEqual(signalling);
+});
+
 test('a glob agrees with the equivalent regular expression', () => {
   const token = fc.constantFrom('a', 'b', '*', '?', '[ab]', '[^a]', '[a-c]', '\\*');
   fc.assert(

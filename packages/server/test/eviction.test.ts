@@ -116,3 +116,33 @@ test.each([
   expect(await client.send('DBSIZE')).toBe(keysLeft);
   expect(greedy.stream.destroyed).toBe(limit !== '0');
 });
+
+test('when values change size under the limit, spans are reclaimed and the keys that remain are whole', async () => {
+  const textOf = (i, length) => String(i).padEnd(length, '.');
+  const limit = 12 * 2 ** 20;
+  const server = await startInProcess({ settings: { maxmemory: String(limit), 'maxmemory-policy': 'allkeys-random' } });
+  const client = server.connect();
+  const write = (prefix, count, length) =>
+    client.send(
+      ...names(prefix, count).flatMap((key, i) => [
+        ...(i % 500 === 0 ? [`SELECT ${(i / 500) % 2}`] : []),
+        `SET ${key} ${textOf(i, length)}${i % 3 ? '' : ' EX 100'}`,
+      ]),
+    );
+  await write('old', 24_000, 450);
+  await write('new', 9000, 900);
+  expect(server.keyspace.arena.spanBytes).toBeLessThan(limit + 3 * 2 ** 20);
+
+  const survivors = { lasting: 0, expiring: 0 };
+  for (let first = 0; first < 24_000; first += 500) {
+    await client.send(`SELECT ${(first / 500) % 2}`);
+    const found = await client.send(['MGET', ...Array.from({ length: 500 }, (_, i) => `old:${first + i}`)]);
+    for (const [text, i] of found.matchAll(/(\d+)\.+/g)) {
+      expect(text).toBe(textOf(i, 450));
+      survivors[i % 3 ? 'lasting' : 'expiring']++;
+    }
+  }
+  expect(survivors.expiring).toBeGreaterThan(1000);
+  await server.clock.advance(101_000);
+  await expect.poll(() => client.send('INFO keyspace')).not.toMatch(/expires=[1-9]/);
+});
