@@ -1,4 +1,4 @@
-import type { BlockPool } from '@cinnabar/bytes';
+import { type BlockPool, copyBytes } from '@cinnabar/bytes';
 import { RespWriter, type Word } from '@cinnabar/resp';
 import type { Arguments } from './dispatch/arguments.ts';
 import { LARGEST_BUFFER } from './parameters.ts';
@@ -6,6 +6,7 @@ import { LARGEST_BUFFER } from './parameters.ts';
 /** For an effect that does not depend on the selected database, such as PUBLISH. */
 export const ANY_DATABASE = -1;
 
+const MOST_USUAL_BYTES = 2 ** 18;
 const MULTI = '*1\r\n$5\r\nMULTI\r\n';
 const EXEC = '*1\r\n$4\r\nEXEC\r\n';
 
@@ -54,13 +55,22 @@ export class EffectStream {
   private unitEffects = 0;
   /** What has been flushed, less whatever was written only for the log. */
   private basePosition = 0;
+  /** The next turn's effects are likely to be as long as the last's, and growing into that would copy them again. */
+  private usualBytes = 0;
+  /** See `borrow`. */
+  private input: DataView | undefined;
+  /** Requests that are adjacent in `input`, and have their place in the writer but have not been copied there. */
+  private runStart = 0;
+  private runBytes = 0;
+  private runAt = 0;
 
   /** `onFirstEffect` must arrange for `flush` to be called. */
   constructor(pool: BlockPool, onFirstEffect: () => void) {
     this.pool = pool;
     this.writer = new RespWriter((writer, bytes) => {
       onFirstEffect();
-      const capacity = Math.max(Math.min(writer.length * 2, LARGEST_BUFFER), writer.length + bytes);
+      const roomy = Math.min(writer.length * 2, LARGEST_BUFFER);
+      const capacity = Math.max(roomy, writer.length + bytes, this.usualBytes);
       this.onSwell?.(capacity > this.mostPendingBytes / 2);
       pool.give(writer.moveTo(pool.take(capacity)));
     });
@@ -115,8 +125,25 @@ export class EffectStream {
   addRequest(database: number, args: Arguments, audience = Audience.All): void {
     if (!this.isActive || audience === Audience.Nobody) return;
     const start = this.beginEffect(database);
-    this.writer.raw(args.view, args.frameStart, args.frameEnd - args.frameStart);
+    const { view, frameStart } = args;
+    const bytes = args.frameEnd - frameStart;
+    if (view !== this.input) this.writer.raw(view, frameStart, bytes);
+    else {
+      if (frameStart !== this.runStart + this.runBytes || start !== this.runAt + this.runBytes) {
+        this.copyRun();
+        this.runStart = frameStart;
+        this.runAt = start;
+      }
+      this.writer.leave(bytes);
+      this.runBytes += bytes;
+    }
     if (audience !== Audience.All) this.narrow(start, audience);
+  }
+
+  /** The caller will leave `input` as it is until it calls this again, so a pipeline of writes is copied in one piece. */
+  borrow(input: DataView | undefined): void {
+    this.copyRun();
+    this.input = input;
   }
 
   /** Adds a PUBLISH, for the consumers that want messages. */
@@ -127,6 +154,7 @@ export class EffectStream {
   endUnit(): void {
     if (this.unitEffects === 0) return;
     if (this.unitEffects > 1) {
+      this.copyRun();
       this.writer.insertText(this.unitStart, MULTI);
       this.writer.rawText(EXEC);
       this.shiftNarrowEffects(this.unitStart, MULTI.length);
@@ -139,10 +167,12 @@ export class EffectStream {
   flush(): void {
     const { writer, unitStart } = this;
     if (unitStart === 0) return;
+    this.copyRun();
     const openBytes = writer.length - unitStart;
     const block = writer.detach();
     this.unitStart = 0;
     this.basePosition += unitStart;
+    this.usualBytes = Math.min(unitStart, MOST_USUAL_BYTES);
     if (openBytes > 0) writer.raw(block.view, unitStart, openBytes);
     const effects = block.bytes.subarray(0, unitStart);
     const narrow = this.takeNarrowEffects(unitStart);
@@ -151,6 +181,12 @@ export class EffectStream {
       if (wanted.length > 0) consumer.consume(wanted);
     }
     this.pool.give(block);
+  }
+
+  private copyRun(): void {
+    if (this.runBytes === 0) return;
+    copyBytes(this.input!, this.runStart, this.writer.block.view, this.runAt, this.runBytes);
+    this.runBytes = 0;
   }
 
   private setConsumers(consumers: EffectConsumer[]): void {

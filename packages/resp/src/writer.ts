@@ -223,6 +223,11 @@ export class RespWriter implements Reply {
     this.length = at + length;
   }
 
+  /** Leaves a gap, for the caller to fill in `block`. */
+  leave(bytes: number): void {
+    this.length = this.reserve(bytes) + bytes;
+  }
+
   rawText(text: string): void {
     const at = this.reserve(text.length);
     this.length = writeLatin1(this.view, at, text);

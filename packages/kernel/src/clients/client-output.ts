@@ -147,6 +147,13 @@ export class ClientOutput {
     this.client.recountHeld();
   }
 
+  /** Sends what the OS takes of `bytes` at once, with no copy, and returns how many. Only for what depends on no effect. */
+  sendAhead(bytes: Buffer): number {
+    const { connection, isOpen } = this.client;
+    const isClear = isOpen && this.writer.length === 0 && this.withholdings === 0 && !this.writer.isDiscarding;
+    return isClear && connection?.queuedBytes === 0 ? this.count(connection.trySend([bytes])) : 0;
+  }
+
   /** Sends a long string straight from where it is stored, unless the reply so far may depend on effects. */
   private bypass(parts: readonly Buffer[]): number {
     const { connection, call, kind } = this.client;

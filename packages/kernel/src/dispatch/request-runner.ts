@@ -45,7 +45,9 @@ export class RequestRunner {
       this.lookAhead();
       if (this.hints.count > 1) client.db.prefetch(this.hints);
       kernel.dispatcher.executor.setInBatch(true);
+      kernel.effects.borrow(parser.view);
       const ran = this.runBatch(client);
+      kernel.effects.borrow(undefined);
       kernel.dispatcher.executor.setInBatch(false);
       client.commandCount += ran;
       at = parser.inputStarts[ran]!;

@@ -105,7 +105,9 @@ export class Replica {
 
   private send(bytes: Buffer): void {
     const { output } = this.client;
-    output.writer.raw(viewOf(bytes), 0, bytes.length);
+    const sent = output.sendAhead(bytes);
+    if (sent === bytes.length) return;
+    output.writer.raw(viewOf(bytes), sent, bytes.length - sent);
     output.flush();
   }
 }

@@ -140,9 +140,14 @@ export class MasterStream {
     history.append(whole);
   }
 
-  private onError({ args }: Call, error: ReplyError, isRejection: boolean, onFailure: (cause: string) => void): void {
+  private onError(
+    { args, command }: Call,
+    error: ReplyError,
+    isRejection: boolean,
+    onFailure: (cause: string) => void,
+  ): void {
     const { kernel } = this;
-    const cause = `'${error.text}' after processing the command '${args.excerpt(0)}'`;
+    const cause = `'${error.text}' after processing the command '${isRejection ? args.excerpt(0) : command.name}'`;
     kernel.log.warning(`== CRITICAL == This replica could not execute a command of its master: ${cause}`);
     // Clients have been allowed to make the data differ, and then this is to be expected.
     const isExpected =
