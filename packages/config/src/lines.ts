@@ -1,4 +1,5 @@
 /** The lines of a configuration file, as people really save them. All text here is byte strings. */
+import { decodeUtf8 } from './byte-string.ts';
 import { ConfigError } from './errors.ts';
 
 const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
@@ -17,6 +18,13 @@ export function splitLines(text: string, source: string): string[] {
 
 export function isBlankOrComment(line: string): boolean {
   return /^[ \t\v\f]*(#|\/\/|$)/.test(line);
+}
+
+/** For the end of a bad line's error: text pasted from a web page or a terminal may hold characters that do not show. */
+export function invisibleHint(line: string): string {
+  const [invisible] = /(?![ \t])[\p{Z}\p{Cc}\p{Cf}]/u.exec(decodeUtf8(line)) ?? [];
+  const code = invisible?.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0');
+  return code === undefined ? '' : ` (the line holds the invisible character U+${code})`;
 }
 
 /** The line's first word, read without parsing the rest, which may be malformed. */

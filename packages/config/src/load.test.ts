@@ -58,6 +58,13 @@ describe('a file', () => {
     expect(() => start(writeConf('p\0o\0r\0t\0'))).toThrow('save it as UTF-8');
   });
 
+  test.each([
+    ['port\u00a06379', 'U+00A0'],
+    ['\x1b[32mport 6379', 'U+001B'],
+  ])('with an invisible character names it', (line, code) => {
+    expect(() => start(writeConf(line))).toThrow(`invisible character ${code}`);
+  });
+
   test('of any text is either read or refused with a ConfigError', () => {
     const piece = fc.constantFrom('port', 'bind', 'save', 'logfile', ' ', '\n', '"', "'", '\\', '#', '//', '1', '\xff');
     const property = fc.property(fc.string({ unit: piece }), (stdin) => {

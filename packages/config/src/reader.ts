@@ -2,7 +2,7 @@ import { decodeUtf8 } from './byte-string.ts';
 import type { Config } from './config.ts';
 import { ConfigError, ConfigLineError } from './errors.ts';
 import { expandGlob, readConfigFile } from './files.ts';
-import { commentStarts, directiveName, isBlankOrComment, splitLines } from './lines.ts';
+import { commentStarts, directiveName, invisibleHint, isBlankOrComment, splitLines } from './lines.ts';
 import type { Parameter } from './parameter.ts';
 import { parseValue, splitWords } from './values.ts';
 
@@ -38,7 +38,7 @@ export class Reader {
         this.readLine(line);
       } catch (error) {
         if (!isRefusal(error)) throw error;
-        throw new ConfigLineError(source, index + 1, this.#withoutSecrets(line), error.message);
+        throw new ConfigLineError(source, index + 1, this.#withoutSecrets(line), error.message + invisibleHint(line));
       }
     });
   }

@@ -38,6 +38,8 @@ import { writeError, writeResult } from './write-result.ts';
 const SLICE_MS = 2;
 /** What a command counts as, in the operations by which Lua meters a script. */
 const COMMAND_FUEL = 100;
+/** One that is not constant-time may take milliseconds, and a loop of them must still reach BUSY soon. */
+const SLOW_COMMAND_FUEL = 1000;
 const LARGE_REQUEST_BYTES = 2 ** 15;
 const NO_BYTES = new Slice().view;
 
@@ -173,7 +175,7 @@ export class Runner {
   /** `redis.call` if `raises`, and otherwise `redis.pcall`. */
   command(words: readonly LuaValue[], raises: boolean): Outcome {
     const request = this.prepare(words);
-    this.lua.runtime.fuel -= COMMAND_FUEL;
+    this.lua.runtime.fuel -= request.command?.isBrief ? COMMAND_FUEL : SLOW_COMMAND_FUEL;
     try {
       this.awaited = this.session === undefined ? this.dispatch(request) : this.session.dispatch(request);
     } catch (cause) {

@@ -131,6 +131,8 @@ test.each([
     outcome: '3',
   },
   { manifest: 'file base seq 1 type b\n\nfile "in cr" seq 1 type i\n', outcome: 'a blank line), at line 2' },
+  { manifest: 'file base seq 1 type b\rfile "in cr" seq 1 type i\r', outcome: '3' },
+  { manifest: 'file base seq 1 type b file "in cr" seq 1 type i\n', outcome: 'two lines were joined' },
   { manifest: 'file ../base seq 1 type b\n', outcome: "can't be a path" },
   { manifest: 'file lost seq 1 type b\n', outcome: 'lost cannot be read: No such file' },
   { manifest: 'file torn seq 1 type b\nfile "in cr" seq 1 type i\n', outcome: 'not the last file' },

@@ -17,7 +17,7 @@ function readLines(path: string): string[] {
   try {
     return new TextDecoder()
       .decode(readFileSync(path))
-      .split(/\r?\n/)
+      .split(/[\r\n]/)
       .filter((line) => line.trim() !== '');
   } catch {
     return [];

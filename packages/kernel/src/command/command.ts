@@ -49,7 +49,7 @@ export class Command {
   private sampledCalls = 0;
   private sampledMs = 0;
 
-  private readonly isBrief: boolean;
+  readonly isBrief: boolean;
   private readonly hasMovableKeys: boolean;
   private subcommandsByName = NO_SUBCOMMANDS;
 

@@ -43,7 +43,11 @@ export function formatManifest({ base, increments, history }: Manifest): Buffer 
 
 /** Throws a LoadError that names `path`, the line and the cause. */
 export function parseManifest(bytes: Buffer, path: string): Manifest {
-  const lines = bytes.toString('latin1').replace(BYTE_ORDER_MARK, '').trimEnd().split(/\r?\n/);
+  const lines = bytes
+    .toString('latin1')
+    .replace(BYTE_ORDER_MARK, '')
+    .trimEnd()
+    .split(/\r\n?|\n/);
   const parts: Record<string, Part[]> = { b: [], i: [], h: [] };
   if (lines.join('') === '') throw new LoadError(`Found an empty AOF manifest: ${path}`);
   for (const [index, line] of lines.entries()) {
@@ -69,6 +73,7 @@ function parseLine(line: string, refuse: (cause: string) => LoadError): Part & {
   if (words.length === 0) throw invalid('a blank line');
   const values = new Map<string, string | undefined>();
   for (let i = 0; i < words.length; i += 2) values.set(words[i]!.toLowerCase(), words[i + 1]);
+  if (values.size < words.length / 2) throw invalid('a name comes twice, as if two lines were joined');
   const [file, sequence = '', type] = ['file', 'seq', 'type'].map((name) => values.get(name));
   if (!file || !type || !/^0*[1-9]\d{0,14}$/.test(sequence) || words.length % 2 !== 0)
     throw invalid('expected: file NAME seq NUMBER type LETTER');
