@@ -23,7 +23,7 @@ export function isBlankOrComment(line: string): boolean {
 /** For the end of a bad line's error: text pasted from a web page or a terminal may hold characters that do not show. */
 export function invisibleHint(line: string): string {
   const [invisible] = /(?![ \t])[\p{Z}\p{Cc}\p{Cf}]/u.exec(decodeUtf8(line)) ?? [];
-  const code = invisible?.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0');
+  const code = invisible?.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
   return code === undefined ? '' : ` (the line holds the invisible character U+${code})`;
 }
 
