@@ -35,6 +35,21 @@ function tool(
   };
 }
 
+/** Prints one large reply. */
+function printing(name: string, line: string, fill: (server: BenchServer) => Promise<unknown>): Workload {
+  return tool({ name, target: 1, rounds: 5 }, async (server, time) => {
+    await fill(server);
+    return async () => time(line.split(' '));
+  });
+}
+
+const fillList = (server: BenchServer) =>
+  server.repeat(1000, (i) => ['RPUSH', 'k', ...Array.from({ length: 1000 }, (_, j) => digits(i * 1000 + j))]);
+const fillStream = (server: BenchServer) => server.repeat(200_000, (i) => ['XADD', 'k', '*', 'id', i, 'name', 'value']);
+const fillHash = (server: BenchServer) => server.repeat(500_000, (i) => ['HSET', 'k', digits(i), 'value']);
+const fillString = (bytes: number) => (server: BenchServer) =>
+  server.client.call('SET', 'k', Buffer.alloc(bytes, Buffer.from(Array.from({ length: 256 }, (_, i) => i))));
+
 export default [
   tool(
     { name: 'one command, beyond starting Node', target: { limit: 25 }, rounds: 21, rivals: [] },
@@ -58,5 +73,17 @@ export default [
   tool({ name: '--scan of 1M keys', target: 1, rounds: 3 }, async (server, time, quick) => {
     await server.repeat(quick ? 200_000 : 1_000_000, (i) => ['SET', digits(i), 'v']);
     return async () => time(['--scan']);
+  }),
+  printing('LRANGE of 1M, raw', 'LRANGE k 0 -1', fillList),
+  printing('LRANGE of 1M, for a terminal', '--no-raw LRANGE k 0 -1', fillList),
+  printing('LRANGE of 1M, --csv', '--csv LRANGE k 0 -1', fillList),
+  printing('HGETALL of 500k, --json', '--json HGETALL k', fillHash),
+  printing('XRANGE of 200k, for a terminal', '--no-raw XRANGE k - +', fillStream),
+  printing('GET of 100 MB, raw', 'GET k', fillString(100e6)),
+  printing('GET of 10 MB of binary, for a terminal', '--no-raw GET k', fillString(10e6)),
+  tool({ name: '50k commands from standard input', target: 1, rounds: 3 }, async (server, time) => {
+    const file = join(server.process.dir, 'commands');
+    writeFileSync(file, Array.from({ length: 50_000 }, (_, i) => `SET ${digits(i)} value\n`).join(''));
+    return async () => time([], file);
   }),
 ];

@@ -1,10 +1,13 @@
-/** The library, in a fresh process each round, beside the two mocks that it replaces. */
+/** The library, in a fresh process each round, beside the two mocks that it replaces, and beside Redis. */
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { projectRoot, run } from '@cinnabar/test-e2e/standalone';
+import { executable, projectRoot, run } from '@cinnabar/test-e2e/standalone';
 import type { Workload } from '../workload.ts';
 
 const LIBRARY = `await import(${JSON.stringify(pathToFileURL(join(projectRoot, 'dist/index.js')))})`;
+
+/** The rival that is a Redis process on another core, reached through ioredis. */
+const REDIS = 'redis';
 
 /** Each gives `redis`, a client, and `stop`. */
 const SET_UPS: Readonly<Record<string, string>> = {
@@ -54,19 +57,22 @@ const WARMED_UP = `
 /** `body` returns the figure. */
 function script(
   description: Pick<Workload, 'name' | 'unit' | 'target'> & Partial<Workload>,
-  body: (contender: string) => string,
+  body: (contender: string, redisPort?: number) => string,
 ): Workload {
   return {
     better: 'lower',
     rounds: 5,
     rivals: [],
     ...description,
-    prepare: async (contender) => async () => {
-      const source = `console.log(await (async () => {${body(contender.name)}})()); process.exit();`;
-      const args = ['--input-type=module', '--eval', source];
-      const { code, stdout, stderr } = await run(process.execPath, args, { cwd: join(projectRoot, 'bench') });
-      if (code !== 0) throw new Error(stderr);
-      return { value: Number.parseFloat(stdout) };
+    async prepare(contender) {
+      const redis = contender.name === REDIS ? await contender.start({ path: executable('redis') }) : undefined;
+      const source = `console.log(await (async () => {${body(contender.name, redis?.process.port)}})()); process.exit();`;
+      return async () => {
+        const args = ['--input-type=module', '--eval', source];
+        const { code, stdout, stderr } = await run(process.execPath, args, { cwd: join(projectRoot, 'bench') });
+        if (code !== 0) throw new Error(stderr);
+        return { value: Number.parseFloat(stdout) };
+      };
     },
   };
 }
@@ -85,6 +91,35 @@ const growth = (bytes: string, work: string, divisor: number) => () =>
   const before = used();
   ${work};
   return (used() - before) / ${divisor};`;
+
+/** What gives `call`. */
+function caller(contender: string, redisPort?: number): string {
+  if (contender === 'cinnabar')
+    return `const server = await (${LIBRARY}).startServer(), call = server.call.bind(server)`;
+  const client =
+    contender === REDIS ? `(await import('ioredis')).Redis(${redisPort})` : `(await import('${contender}')).default()`;
+  return `const redis = new ${client}, call = (name, ...args) => redis[name](...args)`;
+}
+
+/** The time of one `work`, which may use `items` and `text`, after as long again to warm up. */
+function calls(name: string, rivals: string[], setUp: string, work: string): Workload {
+  const body = (contender: string, redisPort?: number) => `
+    ${caller(contender, redisPort)};
+    const items = Array.from({ length: 10_000 }, (_, i) => 'element:' + i);
+    const text = Buffer.alloc(2 ** 20, 'value ').toString();
+    await call('flushall');
+    ${setUp};
+    const repeat = async () => {
+      const startMs = performance.now();
+      let i = 0;
+      for (; performance.now() - startMs < 200; i++) ${work};
+      return (1000 * (performance.now() - startMs)) / i;
+    };
+    return (await repeat(), repeat());`;
+  return script({ name: `call, ${name}`, unit: 'µs', target: 1, rounds: 3, rivals }, body);
+}
+
+const BOTH = ['ioredis-mock', REDIS];
 
 export default [
   script({ name: 'import', unit: 'ms', target: { limit: 60 } }, timed('', LIBRARY)),
@@ -113,4 +148,12 @@ export default [
     timed(`const { startSentinel } = ${LIBRARY}`, 'await startSentinel()'),
   ),
   script({ name: 'a test file', unit: 'ms', target: 1, rivals: ['ioredis-mock', 'js-redis-server'] }, testFile),
+  calls('SET', BOTH, '', `await call('set', items[i % 100], 'value')`),
+  calls('GET', BOTH, `await call('set', 'k', 'value')`, `await call('get', 'k')`),
+  calls('1,000 INCRs at once', BOTH, '', `await Promise.all(items.slice(0, 1000).map(() => call('incr', 'n')))`),
+  // The mock keeps the caller's own strings, so for large values it has nothing to copy.
+  calls('SET of 1 MB', [REDIS], '', `await call('set', 'k', text)`),
+  calls('GET of 1 MB', [REDIS], `await call('set', 'k', text)`, `await call('get', 'k')`),
+  calls('SADD of 10k', [REDIS], '', `await call('sadd', 'k', ...items)`),
+  calls('LRANGE of 10k', [REDIS], `await call('rpush', 'k', ...items)`, `await call('lrange', 'k', 0, -1)`),
 ];
