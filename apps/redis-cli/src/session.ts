@@ -6,8 +6,9 @@ import type { ParsedReply } from '@cinnabar/resp';
 import { type Context, dial, greet } from './connect.ts';
 import { endsDebugging, formatDebuggerReply } from './debugger.ts';
 import { Failure } from './failure.ts';
-import { formatPush, formatReply, itemsOf, raw, textOf } from './format.ts';
+import { itemsOf, textOf } from './format.ts';
 import { followMaster } from './modes/sync.ts';
+import { Printer } from './printer.ts';
 
 /** Commands whose reply is a report for people, to be printed as it is in every format. */
 const REPORTS =
@@ -16,7 +17,6 @@ const SUBSCRIPTION = /^[ps]?(un)?subscribe$/;
 const REDIRECTION = /^(MOVED|ASK) (\d+) (.*):(\d+)$/;
 /** Nodes that disagree about a slot could pass a command back and forth for ever. */
 const MOST_REDIRECTIONS = 100;
-const LONG_VALUE_BYTES = 2 ** 16;
 
 /** A word that came from a file or a pipe stays a Buffer, as it may be too long for a string. */
 export type CommandWord = string | Buffer;
@@ -37,16 +37,18 @@ export class Session {
   private databaseBeforeMulti: number | undefined;
   stream: 'messages' | 'monitor' | undefined;
   debugging: 'off' | 'armed' | 'on' = 'off';
-  /** Prints what no command asked for. */
-  printUnasked = (text: string): void => this.context.output.write(text);
+  /** What goes before and after anything that no command asked for. */
+  aroundUnasked = { before: '', after: '' };
   private protocol = 2;
   private exchange: Exchange | undefined;
   readonly context: Context;
   private readonly isShell: boolean;
+  private readonly printer: Printer;
 
   constructor(context: Context, isShell: boolean) {
     this.context = context;
     this.isShell = isShell;
+    this.printer = new Printer(context.output);
   }
 
   get isInTransaction(): boolean {
@@ -137,9 +139,7 @@ export class Session {
     const { options } = this.context;
     const kind = this.pubSubKind(reply);
     if (exchange === undefined || (kind === undefined ? reply.type === 'push' : kind !== exchange.head[0])) {
-      if (reply.type !== 'push' || this.stream !== undefined) this.printUnasked(formatReply(reply, options));
-      else if (options.showsPushes) this.printUnasked(formatPush(reply, options));
-      return;
+      return this.printUnasked(reply);
     }
     if (this.isDebugging && reply.type !== 'error') {
       this.context.output.write(formatDebuggerReply(reply, this.context));
@@ -164,12 +164,19 @@ export class Session {
   }
 
   private print(reply: ParsedReply, head: readonly string[]): void {
+    const { options } = this.context;
+    if (REPORTS.test(head.join(' '))) this.printer.raw(reply, options.itemDelimiter);
+    else this.printer.reply(reply, options);
+  }
+
+  private printUnasked(reply: ParsedReply): void {
     const { options, output } = this.context;
-    if (REPORTS.test(head.join(' '))) output.write(raw(reply, options.itemDelimiter));
-    else if (options.format === 'raw' && reply.type === 'bulk' && reply.bytes.length > LONG_VALUE_BYTES) {
-      output.writeBuffer(reply.bytes);
-      output.write(options.replyDelimiter);
-    } else output.write(formatReply(reply, options));
+    const isNotice = reply.type === 'push' && this.stream === undefined;
+    if (isNotice && !options.showsPushes) return;
+    output.write(this.aroundUnasked.before);
+    if (isNotice) this.printer.push(reply, options);
+    else this.printer.reply(reply, options);
+    output.write(this.aroundUnasked.after);
   }
 
   private follow([name, first, second]: readonly string[], reply: ParsedReply): void {

@@ -1,14 +1,36 @@
 /** Reads what a server sends, in RESP2 or RESP3, from chunks that may be cut anywhere. */
-import { parseDouble, parseInt64, Slice } from '@cinnabar/bytes';
+import { parseDouble, Slice } from '@cinnabar/bytes';
 
 type AggregateType = 'array' | 'set' | 'push' | 'map' | 'attribute';
 type ScalarType = 'status' | 'error' | 'integer' | 'double' | 'boolean' | 'big-number' | 'bulk' | 'verbatim';
 
+/** A reply that is a run of bytes. It only points into the input, as making a Buffer costs more than parsing it. */
+export class ScalarReply {
+  readonly type: ScalarType;
+  readonly input: Buffer;
+  /** Past the name of a verbatim string's format. */
+  readonly start: number;
+  readonly end: number;
+
+  constructor(type: ScalarType, input: Buffer, start: number, end: number) {
+    this.type = type;
+    this.input = input;
+    this.start = type === 'verbatim' ? Math.min(start + VERBATIM_PREFIX_BYTES, end) : start;
+    this.end = end;
+  }
+
+  get bytes(): Buffer {
+    return this.input.subarray(this.start, this.end);
+  }
+
+  text(encoding: BufferEncoding = 'latin1'): string {
+    return this.input.toString(encoding, this.start, this.end);
+  }
+}
+
 /** A reply as it came. A map's items alternate keys and values; an attribute's do too, then end with its reply. */
 export type ParsedReply =
-  | { readonly type: AggregateType; readonly items: ParsedReply[] }
-  | { readonly type: ScalarType; readonly bytes: Buffer }
-  | { readonly type: 'null' };
+  { readonly type: AggregateType; readonly items: ParsedReply[] } | ScalarReply | { readonly type: 'null' };
 
 /** A reply that is the same in both protocols: a map is a flat array, and an integer is a bigint only from 2^53. */
 export type PlainReply = string | number | bigint | boolean | null | ServerError | PlainReply[];
@@ -16,29 +38,32 @@ export type PlainReply = string | number | bigint | boolean | null | ServerError
 /** An error reply. Its message starts with the code, such as ERR or MOVED. */
 export class ServerError extends Error {}
 
-const AGGREGATES: Readonly<Record<string, AggregateType>> = {
-  '*': 'array',
-  '~': 'set',
-  '>': 'push',
-  '%': 'map',
-  '|': 'attribute',
-};
-const LINES: Readonly<Record<string, ScalarType>> = {
+/** For looking up by the byte that starts a reply. */
+function byMarker<Type>(types: Readonly<Record<string, Type>>): readonly (Type | undefined)[] {
+  return Array.from({ length: 128 }, (_, byte) => types[String.fromCharCode(byte)]);
+}
+
+const AGGREGATES = byMarker<AggregateType>({ '*': 'array', '~': 'set', '>': 'push', '%': 'map', '|': 'attribute' });
+const SIZED = byMarker<ScalarType>({ $: 'bulk', '=': 'verbatim', '!': 'error' });
+const LINES = byMarker<ScalarType | 'null'>({
   '+': 'status',
   '-': 'error',
   ':': 'integer',
   ',': 'double',
   '#': 'boolean',
   '(': 'big-number',
-};
-const SIZED: Readonly<Record<string, ScalarType>> = { $: 'bulk', '=': 'verbatim', '!': 'error' };
+  _: 'null',
+});
 
 const NULL_REPLY: ParsedReply = { type: 'null' };
-const OK_REPLY: ParsedReply = { type: 'status', bytes: Buffer.from('OK') };
-const OK_LINE = Buffer.from('+OK\r\n');
 const NO_BYTES: Buffer = Buffer.alloc(0);
 const CR = 0x0d;
 const LF = 0x0a;
+const PLUS = 0x2b;
+const MINUS = 0x2d;
+const ZERO = 0x30;
+/** Up to here a loop finds the end of a line sooner than a call into Node. */
+const SHORT_LINE = 32;
 const LONGEST_LINE = 2 ** 20;
 const LARGEST_DECLARED = 2 ** 31 - 1;
 /** Code that walks a reply recurses. */
@@ -63,13 +88,15 @@ export class ReplyParser {
   next(): ParsedReply | undefined {
     if (this.missingBytes > 0) return undefined;
     if (this.later.length > 0) this.input = this.takeUnread();
+    const { open } = this;
     for (let reply = this.readElement(); reply !== undefined; reply = this.readElement()) {
-      let parent = this.open.at(-1);
-      for (; parent !== undefined && parent.items.push(reply) === parent.size; parent = this.open.at(-1)) {
-        reply = { type: parent.type, items: parent.items };
-        this.open.pop();
+      for (;;) {
+        if (open.length === 0) return reply;
+        const { type, items, size } = open[open.length - 1]!;
+        if (items.push(reply) < size) break;
+        reply = { type, items };
+        open.pop();
       }
-      if (parent === undefined) return reply;
     }
     return undefined;
   }
@@ -88,27 +115,22 @@ export class ReplyParser {
     const { input } = this;
     for (;;) {
       // A master sends bare line feeds to show that it is alive while it prepares a snapshot.
-      while (input[this.at] === LF && this.open.length === 0) this.at++;
+      while (this.open.length === 0 && this.at < input.length && input[this.at] === LF) this.at++;
       const start = this.at;
-      // A bulk load gets little else, and a view of each would be most of its cost.
-      if (isOkAt(input, start)) {
-        this.at += OK_LINE.length;
-        return OK_REPLY;
-      }
-      const next = input.indexOf(LF, start) + 1;
+      const next = findLineFeed(input, start) + 1;
       if (next === 0) {
         if (input.length - start > LONGEST_LINE) throw protocolError('a line is too long');
         this.missingBytes = 1;
         return undefined;
       }
       if (input[next - 2] !== CR) throw protocolError('a line does not end in CRLF');
-      const marker = String.fromCharCode(input[start]!);
-      const line = input.subarray(start + 1, next - 2);
+      const marker = input[start]!;
       const sized = SIZED[marker];
-      if (sized !== undefined) return this.readSized(sized, lengthOf(line), next);
+      if (sized !== undefined) return this.readSized(sized, lengthOf(input, start + 1, next - 2), next);
       this.at = next;
       const type = AGGREGATES[marker];
-      const element = type === undefined ? replyOfLine(marker, line) : this.openAggregate(type, lengthOf(line));
+      if (type === undefined) return replyOfLine(marker, input, start + 1, next - 2);
+      const element = this.openAggregate(type, lengthOf(input, start + 1, next - 2));
       if (element !== undefined) return element;
     }
   }
@@ -120,7 +142,7 @@ export class ReplyParser {
     if (this.missingBytes > 0) return undefined;
     if (input[end] !== CR || input[end + 1] !== LF) throw protocolError('a string is longer than it declared');
     this.at = end + 2;
-    return length < 0 ? NULL_REPLY : { type, bytes: input.subarray(start, end) };
+    return length < 0 ? NULL_REPLY : new ScalarReply(type, input, start, end);
   }
 
   /** Returns the aggregate if it has no elements to wait for. */
@@ -134,29 +156,41 @@ export class ReplyParser {
   }
 }
 
-function isOkAt(input: Buffer, start: number): boolean {
-  if (start + OK_LINE.length > input.length) return false;
-  for (let i = 0; i < OK_LINE.length; i++) if (input[start + i] !== OK_LINE[i]) return false;
-  return true;
-}
-
 function protocolError(cause: string): Error {
   return new Error(`Protocol error: ${cause}`);
 }
 
-function lengthOf(line: Buffer): number {
-  const length = parseInt64(Slice.of(line));
-  if (length === undefined || length < -1 || length > LARGEST_DECLARED) throw protocolError('invalid length');
-  return Number(length);
+function findLineFeed(input: Buffer, start: number): number {
+  const end = Math.min(start + SHORT_LINE, input.length);
+  for (let at = start; at < end; at++) if (input[at] === LF) return at;
+  return input.indexOf(LF, end);
 }
 
-function replyOfLine(marker: string, bytes: Buffer): ParsedReply {
-  if (marker === '_') return NULL_REPLY;
+/** NaN unless it is digits with an optional sign. From 2^53 it is only close. */
+function integerIn(input: Buffer, start: number, end: number): number {
+  const first = input[start] === MINUS || input[start] === PLUS ? start + 1 : start;
+  let value = first < end ? 0 : Number.NaN;
+  for (let at = first; at < end; at++) {
+    const digit = input[at]! - ZERO;
+    if (digit < 0 || digit > 9) return Number.NaN;
+    value = value * 10 + digit;
+  }
+  return input[start] === MINUS ? 0 - value : value;
+}
+
+function lengthOf(input: Buffer, start: number, end: number): number {
+  const length = integerIn(input, start, end);
+  if (length >= -1 && length <= LARGEST_DECLARED) return length | 0;
+  throw protocolError('invalid length');
+}
+
+function replyOfLine(marker: number, input: Buffer, start: number, end: number): ParsedReply {
   const type = LINES[marker];
-  if (type === undefined) throw protocolError(`got ${JSON.stringify(marker)} as reply type byte`);
-  if ((type === 'integer' || type === 'big-number') && !/^[-+]?\d+$/.test(bytes.toString('latin1')))
+  if (type === 'null') return NULL_REPLY;
+  if (type === undefined) throw protocolError(`got ${JSON.stringify(String.fromCharCode(marker))} as reply type byte`);
+  if ((type === 'integer' || type === 'big-number') && Number.isNaN(integerIn(input, start, end)))
     throw protocolError('invalid integer');
-  return { type, bytes };
+  return new ScalarReply(type, input, start, end);
 }
 
 /** By default strings hold one byte a character, as the words of a command do. Attributes are dropped. */
@@ -167,9 +201,11 @@ export function toPlainReply(reply: ParsedReply, encoding: BufferEncoding = 'lat
     return reply.type === 'attribute' ? items.at(-1)! : items;
   }
   if (reply.type === 'double') return parseDouble(Slice.of(reply.bytes));
-  const text = reply.bytes.toString(encoding, reply.type === 'verbatim' ? VERBATIM_PREFIX_BYTES : 0);
+  if (reply.type === 'integer' || reply.type === 'big-number') {
+    const value = integerIn(reply.input, reply.start, reply.end);
+    return Number.isSafeInteger(value) ? value : BigInt(reply.text());
+  }
+  const text = reply.text(encoding);
   if (reply.type === 'error') return new ServerError(text);
-  if (reply.type === 'boolean') return text === 't';
-  if (reply.type !== 'integer' && reply.type !== 'big-number') return text;
-  return Number.isSafeInteger(Number(text)) ? Number(text) : BigInt(text);
+  return reply.type === 'boolean' ? text === 't' : text;
 }

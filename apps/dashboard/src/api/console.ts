@@ -45,12 +45,12 @@ async function requireHarmless(site: Site, node: Address, names: readonly string
 }
 
 function textOf(reply: ParsedReply | undefined): Bytes {
-  return reply !== undefined && 'bytes' in reply ? reply.bytes.toString('latin1') : '';
+  return reply !== undefined && 'text' in reply ? reply.text() : '';
 }
 
 function show(reply: ParsedReply, mayHoldSecrets: boolean, budget = { items: MOST_ITEMS }): ShownReply {
   if (!('items' in reply)) {
-    const whole = textOf(reply).slice(reply.type === 'verbatim' ? 'txt:'.length : 0);
+    const whole = textOf(reply);
     const text = (mayHoldSecrets ? hideHashes(whole) : whole).slice(0, MOST_TEXT_BYTES);
     return { type: reply.type, text, omitted: Math.max(0, whole.length - MOST_TEXT_BYTES) };
   }

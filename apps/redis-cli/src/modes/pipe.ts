@@ -21,7 +21,8 @@ export async function pipe(context: Context): Promise<void> {
   let finish!: (isComplete: boolean) => void;
   const finished = new Promise<boolean>((resolve) => (finish = resolve));
   const client = await connect(context, (reply) => {
-    if (reply.type === 'bulk' && reply.bytes.length === marker.length && textOf(reply) === marker) return finish(true);
+    if (reply.type === 'bulk' && reply.end - reply.start === marker.length && textOf(reply) === marker)
+      return finish(true);
     if (reply.type !== 'push') replies++;
     if (reply.type !== 'error') return;
     errors++;

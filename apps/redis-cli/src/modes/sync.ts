@@ -4,8 +4,9 @@ import { MasterStream, type RespClient } from '@cinnabar/net';
 import { ReplyParser, RespWriter, ServerError } from '@cinnabar/resp';
 import { type Context, connect } from '../connect.ts';
 import { describeError, Failure } from '../failure.ts';
-import { csv, textOf } from '../format.ts';
+import { textOf } from '../format.ts';
 import { type Output, writeFully } from '../output.ts';
+import { Printer } from '../printer.ts';
 import { toUnicode } from '../text.ts';
 
 const ACK_PERIOD_MS = 1000;
@@ -69,9 +70,13 @@ export async function followMaster(client: RespClient, output: Output, request: 
     }
   }
   const parser = new ReplyParser();
+  const printer = new Printer(output);
   for await (const chunk of stream.rest()) {
     parser.feed(chunk);
-    for (let command = parser.next(); command !== undefined; command = parser.next()) output.line(csv(command));
+    for (let command = parser.next(); command !== undefined; command = parser.next()) {
+      printer.csv(command);
+      output.line();
+    }
   }
 }
 
@@ -120,7 +125,7 @@ export async function fetchSnapshot(context: Context): Promise<void> {
   const amount = isMarked ? 'bytes of bulk transfer until EOF marker' : `${end} bytes`;
   output.warn(`SYNC sent to master, writing ${amount} to '${name}'`);
   const length = await (name === '-'
-    ? pour(stream.snapshot(end), (bytes) => output.writeBuffer(bytes))
+    ? pour(stream.snapshot(end), (bytes) => output.writeBytes(bytes))
     : saveAs(name, stream.snapshot(end)));
   output.warn(`Transfer finished with success${isMarked ? ` after ${length} bytes` : '.'}`);
 }

@@ -141,8 +141,8 @@ export class Shell {
     const hasBanner = isSubscriber && options.format !== 'raw' && output.isTerminal;
     const banner = hasBanner ? (output.hasColour ? `\x1b[1;90m${READING}\x1b[0m` : READING) : '';
     const erase = hasBanner ? ERASE_LINE : '';
-    const { printUnasked } = session;
-    session.printUnasked = (text) => output.write(erase + text + banner);
+    const { aroundUnasked } = session;
+    session.aroundUnasked = { before: erase, after: banner };
     output.write(banner);
     const outcome = await new Promise<Error | 'interrupted' | 'input'>((resolve) => {
       this.stopWatching = () => resolve('interrupted');
@@ -150,7 +150,7 @@ export class Shell {
       if (isSubscriber) void this.input.whenReady().then(() => resolve('input'));
     });
     this.stopWatching = undefined;
-    session.printUnasked = printUnasked;
+    session.aroundUnasked = aroundUnasked;
     output.write(erase);
     if (outcome instanceof Error) throw outcome;
     if (outcome === 'interrupted') await connectOrWarn(session);
