@@ -2,10 +2,9 @@ import type { Parameter } from '@cinnabar/config';
 import { afterIo, type Feature, type Job, type Kernel, port } from '@cinnabar/kernel';
 import { withModules } from '@cinnabar/modules';
 import type { Module } from '@cinnabar/modules/api';
-import type { ParsedReply } from '@cinnabar/resp';
 import { assemble, readConfig } from '../assemble.ts';
 import { openLog } from '../logging/pino-log.ts';
-import { bytesReply, LocalLink, textReply } from './local-link.ts';
+import { bytesReply, type Decode, LocalLink, textReply } from './local-link.ts';
 import type { MovableClock } from './movable-clock.ts';
 import type { Argument, Endpoint, Reply, Settings } from './types.ts';
 
@@ -41,12 +40,12 @@ export class Instance implements Endpoint {
     throw new Error(`The server on port ${this.port} is not running`, this.fault && { cause: this.fault });
   }
 
-  async call(command: string, ...args: Argument[]): Promise<Reply> {
-    return textReply(await this.send([command, ...args]));
+  call(command: string, ...args: Argument[]): Promise<Reply> {
+    return this.send(command, args, textReply);
   }
 
-  async callBuffer(command: string, ...args: Argument[]): Promise<Reply<Buffer>> {
-    return bytesReply(await this.send([command, ...args]));
+  callBuffer(command: string, ...args: Argument[]): Promise<Reply<Buffer>> {
+    return this.send(command, args, bytesReply);
   }
 
   async close(): Promise<void> {
@@ -106,9 +105,13 @@ export class Instance implements Endpoint {
     this.link?.client.close();
   }
 
-  private send(words: readonly Argument[]): Promise<ParsedReply> {
-    if (!this.link?.client.isOpen) this.link = new LocalLink(this.kernel);
-    return this.link.send(words);
+  private send<Value>(command: string, args: readonly Argument[], decode: Decode<Value>): Promise<Value> {
+    try {
+      if (!this.link?.client.isOpen) this.link = new LocalLink(this.kernel);
+      return this.link.send(command, args, decode);
+    } catch (error) {
+      return Promise.reject(error);
+    }
   }
 }
 

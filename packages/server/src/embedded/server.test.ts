@@ -29,6 +29,22 @@ test('call takes and gives plain values, with no password', async () => {
   expect(await server.call('GET', 'k')).toBe(null);
 });
 
+test('calls made together keep their order, and their replies outlive later ones', async () => {
+  const server = await start();
+  const values = [10, 70_000, 3, 2 ** 20, 50_000].map((length, i) => Buffer.alloc(length, `é${i}`));
+  const calls = values.flatMap((value) => [server.callBuffer('SET', 'k', value), server.callBuffer('GET', 'k')]);
+  const replies = await Promise.all(calls);
+  await server.call('MGET', 'k', 'k');
+  expect(values.map((value, i) => value.equals(replies[2 * i + 1]))).toEqual(values.map(() => true));
+});
+
+test('a loop of calls lets other clients in', async () => {
+  const server = await start();
+  const written = connect(server).call('SET', 'done', 1);
+  for (let tries = 0; (await server.call('GET', 'done')) === null; tries++) expect(tries).toBeLessThan(100_000);
+  expect(await written).toBe('OK');
+});
+
 test('closing rejects what is waiting, and what comes later', async () => {
   const server = await startServer();
   const blocked = expect(server.call('BLPOP', 'list', 0)).rejects.toThrow('closed');

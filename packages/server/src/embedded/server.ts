@@ -5,11 +5,17 @@ import { Persistence } from '@cinnabar/persistence';
 import { serverFeatures } from '../features.ts';
 import { DATA_SETTINGS, loadData, saveData } from './data.ts';
 import { Instance, nextTurn } from './instance.ts';
-import { LocalLink } from './local-link.ts';
+import { LocalLink, textReply } from './local-link.ts';
 import { MovableClock } from './movable-clock.ts';
 import type { Server, ServerClock, ServerOptions } from './types.ts';
 
-const RESET_COMMANDS = ['FLUSHALL', 'FUNCTION FLUSH', 'SCRIPT FLUSH', 'SLOWLOG RESET', 'CONFIG RESETSTAT'];
+const RESET_COMMANDS = [
+  ['FLUSHALL'],
+  ['FUNCTION', 'FLUSH'],
+  ['SCRIPT', 'FLUSH'],
+  ['SLOWLOG', 'RESET'],
+  ['CONFIG', 'RESETSTAT'],
+] as const;
 
 function checkMs(name: string, ms: number): number {
   if (Number.isSafeInteger(ms) && ms >= 0) return ms;
@@ -51,7 +57,7 @@ class EmbeddedServer extends Instance implements Server {
     }
     const link = new LocalLink(kernel);
     try {
-      await Promise.all(RESET_COMMANDS.map((line) => link.send(line.split(' '))));
+      await Promise.all(RESET_COMMANDS.map(([command, ...args]) => link.send(command, args, textReply)));
     } finally {
       link.client.close();
     }
