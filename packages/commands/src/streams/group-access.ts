@@ -15,7 +15,7 @@ export function quotedAt(args: Arguments, index: number): string {
 }
 
 export function findGroup(value: StreamValue | undefined, name: Slice): Group | undefined {
-  return value?.stream.groups?.get(name);
+  return value?.stream.groups.get(name);
 }
 
 /** The group that the second argument names, in the stream of the first. */
@@ -85,6 +85,7 @@ export class Turn {
   }
 
   statePosition(): void {
+    if (!this.call.isPropagating) return;
     const { name, lastId, entriesRead } = this.group;
     this.call.propagate('XGROUP', 'SETID', this.key, name, lastId.toString(), 'ENTRIESREAD', entriesRead);
   }

@@ -1,7 +1,7 @@
 /** XPENDING. */
 import { keyAt, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { dataCommandGroup, streamType } from '@cinnabar/keyspace';
-import { type Group, StreamId, sortedByName } from '@cinnabar/structures';
+import { type Group, StreamId } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { expectGroup } from './group-access.ts';
 import { endAt, startAt } from './ids.ts';
@@ -15,15 +15,22 @@ export function idleMsOf({ kernel }: DataCall, group: Group): number {
 
 function summarise(call: DataCall): void {
   const { db, args, reply } = call;
-  const { pending, consumers } = expectGroup(call, db.find(streamType, args.at(1)));
+  const value = db.find(streamType, args.at(1));
+  const { pending, consumers } = expectGroup(call, value);
   reply.array(4);
   reply.integer(pending.size);
-  for (const edge of ['first', 'last'] as const) {
-    if (pending[edge]()) reply.bulkText(pending.readId(new StreamId()).toString());
-    else reply.null();
+  if (pending.size === 0) {
+    reply.null();
+    reply.null();
+    return reply.nullArray();
   }
-  if (pending.size === 0) return reply.nullArray();
-  const owners = sortedByName(consumers).filter((consumer) => consumer.pending.size > 0);
+  const { entries } = value!;
+  const id = new StreamId();
+  pending.first();
+  reply.bulk(entries.textOf(pending.readId(id)));
+  pending.last();
+  reply.bulk(entries.textOf(pending.readId(id)));
+  const owners = consumers.sortedByName().filter((consumer) => consumer.pending.size > 0);
   reply.array(owners.length);
   for (const owner of owners) {
     reply.array(2);

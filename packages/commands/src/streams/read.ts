@@ -153,7 +153,6 @@ function deliverNew(call: DataCall, request: ReadRequest, entries: EntryEditor, 
   reply.end(mark, 'array', count);
   if (!request.isAcknowledged) consumer.activeTime = nowMs;
   countChanges(call, 1);
-  if (!isPropagating) return;
   turn.stateDeliveries(delivered, nowMs, 1);
   turn.statePosition();
 }

@@ -15,7 +15,7 @@ export class Removal {
   private readonly call: DataCall;
   private readonly stream: Stream;
   private readonly policy: Policy;
-  private readonly acknowledged = new Map<Group, string[]>();
+  private acknowledged: Map<Group, string[]> | undefined = undefined;
   private readonly deleted: string[] = [];
 
   constructor(call: DataCall, stream: Stream, policy: Policy) {
@@ -28,6 +28,7 @@ export class Removal {
     if (!group.acknowledge(id)) return false;
     this.acknowledgedCount++;
     if (this.call.isPropagating) {
+      this.acknowledged ??= new Map();
       const ids = this.acknowledged.get(group) ?? [];
       ids.push(id.toString());
       this.acknowledged.set(group, ids);
@@ -38,7 +39,7 @@ export class Removal {
   /** Readies the groups for the entry to go. Returns false if it must stay. */
   permits(id: StreamId): boolean {
     if (this.policy === 'acked') return !this.stream.isAwaited(id);
-    if (this.policy === 'delref') for (const [, group] of this.stream.groups ?? []) this.acknowledge(group, id);
+    if (this.policy === 'delref') for (const group of this.stream.groups.list()) this.acknowledge(group, id);
     return true;
   }
 
@@ -48,8 +49,9 @@ export class Removal {
 
   propagate(): void {
     const { call } = this;
+    if (!call.isPropagating) return;
     const key = call.args.at(1);
-    for (const [{ name }, ids] of this.acknowledged) propagateIds(call, ['XACK', key, name], ids);
+    for (const [{ name }, ids] of this.acknowledged ?? []) propagateIds(call, ['XACK', key, name], ids);
     propagateIds(call, ['XDEL', key], this.deleted);
   }
 }

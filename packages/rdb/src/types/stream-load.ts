@@ -75,7 +75,7 @@ export class StreamLoader {
     const { reader, rdbType } = this;
     const { stream } = this.entries;
     const name = reader.string();
-    check(stream.groups?.get(name) === undefined, 'a stream has two groups of one name');
+    check(stream.groups.get(name) === undefined, 'a stream has two groups of one name');
     const group = stream.addGroup(name);
     group.lastId.copyFrom(this.readId());
     group.entriesRead = rdbType === RdbType.StreamListpacks ? stream.entriesUpTo(group.lastId) : this.readSigned();

@@ -25,7 +25,6 @@ import {
   recordCountOf,
   type Stream,
   StreamId,
-  sortedByName,
 } from '@cinnabar/structures';
 import { saveBlocks } from '../remainders.ts';
 import { RdbWriter } from '../writer.ts';
@@ -66,8 +65,8 @@ export class StreamSaver {
     framing.size(stream.length);
     for (const id of [stream.lastId, stream.firstId, stream.maxDeletedId]) this.frameId(id);
     framing.size(unsigned(stream.entriesAdded));
-    framing.size(stream.groups?.size ?? 0);
-    for (const group of sortedByName(stream.groups)) this.addGroup(group);
+    framing.size(stream.groups.size);
+    for (const group of stream.groups.sortedByName()) this.addGroup(group);
     const write = (allocation: Pointer, index: number): void => {
       const section = this.sectionOfAllocation[index]!;
       this.writeFraming(section.framingEnd);
@@ -83,7 +82,7 @@ export class StreamSaver {
     framing.size(unsigned(group.entriesRead));
     this.addPending(group.pending, true);
     framing.size(group.consumers.size);
-    for (const consumer of sortedByName(group.consumers)) {
+    for (const consumer of group.consumers.sortedByName()) {
       framing.string(consumer.name);
       framing.int64(consumer.seenTime);
       framing.int64(consumer.activeTime);

@@ -11,6 +11,7 @@
  */
 import type { Arena } from '../arena/arena.ts';
 import { type Pointer, wordIndexOf } from '../arena/pointer.ts';
+import { moveWords } from '../arena/words.ts';
 import { scoreOfRecord } from './scored-record.ts';
 
 export const enum Node {
@@ -104,7 +105,7 @@ export function removeItems(arena: Arena, node: Pointer, index: number, count: n
   const distance = count * itemWords;
   const end = at + Node.Items + length * itemWords;
   const to = at + Node.Items + index * itemWords;
-  words.copyWithin(to, to + distance, end + distance);
+  moveWords(words, to + distance, to, end - to);
   words[at + Node.Length] = length;
 }
 
@@ -136,6 +137,6 @@ function openGap(arena: Arena, node: Pointer, index: number, count: number): voi
   const length = words[at + Node.Length]!;
   const distance = count * itemWords;
   const first = at + Node.Items + index * itemWords;
-  if (index < length) words.copyWithin(first + distance, first, at + Node.Items + length * itemWords);
+  if (index < length) moveWords(words, first, first + distance, (length - index) * itemWords);
   words[at + Node.Length] = length + count;
 }

@@ -56,7 +56,6 @@ test('the tree agrees with a sorted array, and frees all that it took', () => {
       let model = Array.from({ length: start.count }, (_, i) => make(SCORES[start.scores](i, start.seed)));
       const records = Int32Array.from(model.sort(inOrder), ({ record }) => record);
       tree.create(records);
-      model.sort(inOrder);
 
       for (const { action, scores, count, seed } of steps) {
         if (action === 'insert') {

@@ -5,11 +5,11 @@
  *
  * and its ID is also in the tree of that consumer.
  */
-import { ByteMap, getInt64, type Int64, type Slice, setInt64 } from '@cinnabar/bytes';
-import type { Pointer } from '../arena/pointer.ts';
+import { getInt64, type Int64, type Slice, setInt64 } from '@cinnabar/bytes';
 import { ID_BYTES, StreamId } from './id.ts';
 import { IdTree } from './id-tree.ts';
 import type { StreamMemory } from './memory.ts';
+import { Named, Roster } from './roster.ts';
 import { Slots } from './slots.ts';
 
 /** For a group's `entriesRead` and a consumer's `activeTime`. */
@@ -19,9 +19,9 @@ const PENDING_PAYLOAD_WORDS = 5;
 const TIME_AT = ID_BYTES + 4;
 const COUNT_AT = TIME_AT + 8;
 
-/** About what each takes on the V8 heap, apart from the two copies of its name. */
-const GROUP_BYTES = 900;
-const CONSUMER_BYTES = 550;
+/** About what each takes on the V8 heap. */
+const GROUP_BYTES = 560;
+const CONSUMER_BYTES = 220;
 
 /** These two take the offset of a record of `pending`, in words. */
 export function deliveryTimeAt(view: DataView, at: number): Int64 {
@@ -32,40 +32,33 @@ export function deliveryCountAt(view: DataView, at: number): Int64 {
   return getInt64(view, 4 * at + COUNT_AT);
 }
 
-export function sortedByName<Named extends { name: Slice }>(map: ByteMap<Named> | undefined): Named[] {
-  return Array.from(map ?? [], ([, named]) => named).sort((a, b) => a.name.compare(b.name));
-}
-
-export class Consumer {
-  readonly name: Slice;
+export class Consumer extends Named {
   readonly slot: number;
   readonly pending: IdTree;
   /** When it last tried to read or claim, and when that last gave it something. */
-  seenTime = 0;
+  seenTime: number;
   activeTime = UNKNOWN;
 
-  constructor(memory: StreamMemory, name: Slice, slots: Slots<Consumer>) {
-    this.name = name.clone();
+  constructor(memory: StreamMemory, name: Slice, slots: Slots<Consumer>, nowMs: number) {
+    super(memory, name);
+    this.seenTime = nowMs;
     this.slot = slots.add(this);
     this.pending = new IdTree(memory, 0);
   }
 }
 
-export class Group {
-  readonly name: Slice;
+export class Group extends Named {
   /** The last entry that was delivered. */
   readonly lastId = new StreamId();
   entriesRead: Int64 = UNKNOWN;
   readonly pending: IdTree;
-  readonly consumers = new ByteMap<Consumer>();
+  readonly consumers = new Roster<Consumer>();
   private readonly slots = new Slots<Consumer>();
-  private readonly memory: StreamMemory;
 
   constructor(memory: StreamMemory, name: Slice) {
-    this.name = name.clone();
-    this.memory = memory;
+    super(memory, name);
     this.pending = new IdTree(memory, PENDING_PAYLOAD_WORDS);
-    memory.charge(GROUP_BYTES + 2 * name.length);
+    memory.charge(GROUP_BYTES);
   }
 
   /** These three describe the current record of `pending`. */
@@ -82,10 +75,9 @@ export class Group {
   }
 
   addConsumer(name: Slice, nowMs: number): Consumer {
-    const consumer = new Consumer(this.memory, name, this.slots);
-    consumer.seenTime = nowMs;
-    this.consumers.set(name, consumer);
-    this.memory.charge(CONSUMER_BYTES + 2 * name.length);
+    const consumer = new Consumer(this.memory, name, this.slots, nowMs);
+    this.consumers.add(consumer);
+    this.memory.charge(CONSUMER_BYTES);
     return consumer;
   }
 
@@ -94,7 +86,7 @@ export class Group {
     const id = new StreamId();
     const { pending } = consumer;
     for (let has = pending.last(); has; has = pending.previous()) this.pending.remove(pending.readId(id));
-    for (const node of this.dismantleConsumer(consumer)) this.memory.free(node);
+    while (this.freePartOf(consumer));
   }
 
   /** Makes the entry pending for `consumer`, whoever had it before. It becomes the current record of `pending`. */
@@ -134,8 +126,8 @@ export class Group {
     const slots: number[] = [];
     this.lastId.copyFrom(source.lastId);
     this.entriesRead = source.entriesRead;
-    for (const [name, original] of source.consumers) {
-      const consumer = this.addConsumer(name, original.seenTime);
+    for (let original = source.consumers.first; original !== undefined; original = original.next) {
+      const consumer = this.addConsumer(original.name, original.seenTime);
       consumer.activeTime = original.activeTime;
       consumer.pending.copyFrom(original.pending);
       slots[original.slot] = consumer.slot;
@@ -144,17 +136,22 @@ export class Group {
     for (let has = pending.first(); has; has = pending.next()) pending.value = slots[pending.value]!;
   }
 
-  /** Ends the group, and yields its allocations for the caller to free. */
-  *dismantle(): Generator<Pointer> {
-    this.memory.charge(-GROUP_BYTES - 2 * this.name.length);
-    for (const [, consumer] of this.consumers) yield* this.dismantleConsumer(consumer);
-    yield* this.pending.dismantle();
+  /** One small step towards the group's end, for which alone it is then fit. Returns whether there are more. */
+  freePart(): boolean {
+    const consumer = this.consumers.first;
+    if (consumer !== undefined) this.freePartOf(consumer);
+    else if (!this.pending.freeLastLeaf()) {
+      this.memory.charge(-GROUP_BYTES);
+      return false;
+    }
+    return true;
   }
 
-  private dismantleConsumer(consumer: Consumer): Iterable<Pointer> {
-    this.consumers.delete(consumer.name);
+  private freePartOf(consumer: Consumer): boolean {
+    if (consumer.pending.freeLastLeaf()) return true;
+    this.consumers.remove(consumer);
     this.slots.remove(consumer.slot);
-    this.memory.charge(-CONSUMER_BYTES - 2 * consumer.name.length);
-    return consumer.pending.dismantle();
+    this.memory.charge(-CONSUMER_BYTES);
+    return false;
   }
 }

@@ -10,6 +10,7 @@
  */
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
+import { moveWords } from '../arena/words.ts';
 import { ID_WORDS, StreamId } from './id.ts';
 import type { StreamMemory } from './memory.ts';
 
@@ -143,13 +144,11 @@ export class IdTree {
     return nodes;
   }
 
-  /** Empties the tree at once, and yields its nodes for the caller to free. */
-  dismantle(): Iterable<Pointer> {
-    const nodes = this.root === NULL ? [] : this.nodesUnder(this.root, this.height);
-    this.root = NULL;
+  /** For emptying the tree bit by bit, after which it is not used. Returns whether records remain. */
+  freeLastLeaf(): boolean {
     this.isOnLast = false;
-    this.size = this.nodeCount = this.height = 0;
-    return nodes;
+    if (this.root !== NULL && this.freeLastUnder(this.root, this.height)) this.root = NULL;
+    return this.root !== NULL;
   }
 
   /** This tree must be empty. */
@@ -300,7 +299,7 @@ export class IdTree {
   private openGap(node: Pointer, width: number, index: number): void {
     const count = recordCountOf(this.arena, node);
     const at = recordAt(node, width, index);
-    if (index < count) this.arena.wordsOf(node).copyWithin(at + width, at, recordAt(node, width, count));
+    if (index < count) moveWords(this.arena.wordsOf(node), at, at + width, (count - index) * width);
     this.arena.setWord(node, COUNT, count + 1);
     this.moveTo(node, index);
   }
@@ -322,7 +321,7 @@ export class IdTree {
     }
     this.memory.willChange(node);
     const at = recordAt(node, width, index);
-    if (index < count) arena.wordsOf(node).copyWithin(at, at + width, recordAt(node, width, count + 1));
+    moveWords(arena.wordsOf(node), at + width, at, (count - index) * width);
     arena.setWord(node, COUNT, count);
     return count * 4 < arena.getWord(node, CAPACITY) ? this.resize(node, width, count + 1) : node;
   }
@@ -353,9 +352,15 @@ export class IdTree {
     for (let i = 0; i < count; i++) target[toAt + i] = source[fromAt + i]!;
   }
 
-  private *nodesUnder(node: Pointer, level: number): Generator<Pointer> {
-    if (level > 0) for (const child of this.childrenOf(node)) yield* this.nodesUnder(child, level - 1);
-    yield node;
+  /** Returns whether the node itself has gone. */
+  private freeLastUnder(node: Pointer, level: number): boolean {
+    const count = recordCountOf(this.arena, node);
+    if (level === 0) this.size -= count;
+    else if (!this.freeLastUnder(this.childOf(node, count - 1), level - 1)) return false;
+    const isEmpty = level === 0 || count === 1;
+    if (isEmpty) this.freeNode(node);
+    else this.arena.setWord(node, COUNT, count - 1);
+    return isEmpty;
   }
 
   private copyOf(node: Pointer, level: number): Pointer {

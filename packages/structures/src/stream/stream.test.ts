@@ -123,7 +123,7 @@ test('a stream agrees with an array, and leaves the arena empty', () => {
           model = model.filter(({ id }) => id >= chosen || id % 3n !== 1n);
         } else if (kind === 'copy') {
           entries.open(new Stream(arena)).stream.copyFrom(stream);
-          Array.from(stream.release());
+          Array.from(stream.release() ?? []);
         } else {
           const evacuation = new Evacuation(arena);
           for (let isStarting = true; stream.compact(isStarting); ) isStarting = false;
@@ -145,7 +145,7 @@ test('a stream agrees with an array, and leaves the arena empty', () => {
         );
       }
       expect(entries.stream.memory.bytes).toBe(arena.usedBytes);
-      Array.from(entries.stream.release());
+      Array.from(entries.stream.release() ?? []);
       expect(arena.usedBytes).toBe(0);
     }),
     { seed: 1, numRuns: 60 },
@@ -178,7 +178,7 @@ test("a group's pending entries agree with a map, in a copy too", () => {
         for (const [n, [owner]] of model) if (owner === name) model.delete(n);
       }
       copy.copyFrom(stream);
-      Array.from(stream.release());
+      Array.from(stream.release() ?? []);
       const copied = copy.groups.get(Slice.fromText('g'));
       const rows = [];
       for (let has = copied.pending.first(); has; has = copied.pending.next()) {
@@ -186,10 +186,31 @@ test("a group's pending entries agree with a map, in a copy too", () => {
         if (owner.pending.find(copied.pending.readId(id))) rows.push([id.ms, owner.name, deliveryTime, deliveryCount]);
       }
       expect(rows.join(' ')).toBe([...model].sort(([a], [b]) => a - b).join(' '));
-      expect([...copied.consumers].reduce((sum, [, { pending }]) => sum + pending.size, 0)).toBe(model.size);
-      Array.from(copy.release());
+      expect(copied.consumers.list().reduce((sum, { pending }) => sum + pending.size, 0)).toBe(model.size);
+      Array.from(copy.release() ?? []);
       expect(arena.usedBytes).toBe(0);
     }),
     { seed: 1, numRuns: 30 },
+  );
+});
+
+test('groups are found by name, however many there are, and leave nothing behind', () => {
+  const name = fc.nat(40).map((n) => 'g'.repeat(n % 7) + (n === 0 ? '' : n));
+  fc.assert(
+    fc.property(fc.array(name, { maxLength: 120, size: 'max' }), (names) => {
+      const arena = new Arena();
+      const stream = new Stream(arena);
+      const model = new Set();
+      for (const text of names) {
+        const group = stream.groups.get(Slice.fromText(text));
+        expect(group !== undefined).toBe(model.has(text));
+        if (model.delete(text)) stream.removeGroup(group);
+        else model.add(stream.addGroup(Slice.fromText(text)).name.toString());
+      }
+      expect(stream.groups.sortedByName().map((group) => group.name.toString())).toEqual([...model].sort());
+      Array.from(stream.release() ?? []);
+      expect(arena.usedBytes).toBe(0);
+    }),
+    { numRuns: 20, seed: 1 },
   );
 });

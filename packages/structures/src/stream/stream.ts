@@ -2,17 +2,19 @@
  * A stream: blocks of entries under an index, its counters, and its consumer groups. The blocks and the trees are in
  * the arena; the V8 heap has a few objects for the stream, for each group and for each consumer.
  */
-import { addInt64, ByteMap, type Int64, type Slice, toInt64 } from '@cinnabar/bytes';
+import { addInt64, type Int64, type Slice, toInt64 } from '@cinnabar/bytes';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer } from '../arena/pointer.ts';
 import { Group, UNKNOWN } from './group.ts';
 import { ID_WORDS, StreamId } from './id.ts';
 import { IdTree, recordAt, recordCountOf } from './id-tree.ts';
 import { StreamMemory } from './memory.ts';
+import { Roster } from './roster.ts';
 
 /** About what a stream takes on the V8 heap. */
-const STREAM_BYTES = 440;
-const FREES_A_STEP = 256;
+const STREAM_BYTES = 490;
+/** A part is a leaf of a tree, with up to 63 blocks. */
+const PARTS_A_STEP = 8;
 
 /** Clients may set the counters to anything, and they then wrap as Redis's do. */
 export function addWrapping(a: Int64, b: Int64): Int64 {
@@ -31,7 +33,7 @@ export class Stream {
   readonly lastId = new StreamId();
   /** The greatest that was deleted by ID. Trimming does not count. */
   readonly maxDeletedId = new StreamId();
-  groups: ByteMap<Group> | undefined;
+  readonly groups = new Roster<Group>();
   /** Where the entry that was read last is, from the first of its block. Readers mostly go on from there. */
   latestBlock: Pointer = NULL;
   latestOffset = 0;
@@ -51,19 +53,20 @@ export class Stream {
 
   addGroup(name: Slice): Group {
     const group = new Group(this.memory, name);
-    this.groups ??= new ByteMap();
-    this.groups.set(name, group);
+    this.groups.add(group);
     return group;
   }
 
   removeGroup(group: Group): void {
-    this.groups?.delete(group.name);
-    for (const node of group.dismantle()) this.memory.free(node);
+    while (group.freePart());
+    this.groups.remove(group);
   }
 
   /** Whether some group has yet to deliver the entry, or to have it acknowledged. */
   isAwaited(id: StreamId): boolean {
-    for (const [, group] of this.groups ?? []) if (group.lastId.compare(id) < 0 || group.pending.find(id)) return true;
+    for (let group = this.groups.first; group !== undefined; group = group.next) {
+      if (group.lastId.compare(id) < 0 || group.pending.find(id)) return true;
+    }
     return false;
   }
 
@@ -119,19 +122,14 @@ export class Stream {
     this.maxDeletedId.copyFrom(source.maxDeletedId);
     blocks.copyFrom(source.blocks);
     for (let has = blocks.first(); has; has = blocks.next()) blocks.value = this.memory.duplicate(blocks.value);
-    for (const [name, group] of source.groups ?? []) this.addGroup(name).copyFrom(group);
+    for (let group = source.groups.first; group !== undefined; group = group.next)
+      this.addGroup(group.name).copyFrom(group);
   }
 
-  /** Frees it all, a little between yields. */
-  *release(): Generator<void> {
-    const { memory } = this;
-    let freed = 0;
-    memory.watcher = undefined;
-    for (const allocation of this.dismantle()) {
-      memory.free(allocation);
-      if (++freed % FREES_A_STEP === 0) yield;
-    }
-    memory.charge(-STREAM_BYTES);
+  /** Frees a small stream. For a large one it returns the rest of the work, which does a little between yields. */
+  release(): Generator<void> | undefined {
+    this.memory.watcher = undefined;
+    return this.freeSome() ? this.freeRest() : undefined;
   }
 
   /** Passes a few allocations through `arena.relocate`. Returns whether there are more. */
@@ -145,11 +143,29 @@ export class Stream {
     return this.length > 0 && !this.maxDeletedId.isZero && id.compare(this.maxDeletedId) <= 0;
   }
 
-  private *dismantle(): Generator<Pointer> {
-    const { blocks } = this;
-    for (let has = blocks.first(); has; has = blocks.next()) yield blocks.value;
-    yield* blocks.dismantle();
-    for (const [, group] of this.groups ?? []) yield* group.dismantle();
+  private *freeRest(): Generator<void> {
+    while (this.freeSome()) yield;
+  }
+
+  /** Returns whether there is more. */
+  private freeSome(): boolean {
+    const { blocks, groups, memory } = this;
+    for (let part = 0; part < PARTS_A_STEP; part++) {
+      const group = groups.first;
+      if (group !== undefined) {
+        if (!group.freePart()) groups.remove(group);
+      } else if (blocks.last()) {
+        const { leaf, width } = blocks;
+        const words = memory.arena.wordsOf(leaf);
+        for (let i = recordCountOf(memory.arena, leaf); i-- > 0; )
+          memory.free(words[recordAt(leaf, width, i) + ID_WORDS]!);
+        blocks.freeLastLeaf();
+      } else {
+        memory.charge(-STREAM_BYTES);
+        return false;
+      }
+    }
+    return true;
   }
 
   private *compactAll(): Generator<void> {
@@ -158,9 +174,14 @@ export class Stream {
       blocks.value = memory.arena.relocate(blocks.value);
       this.latestBlock = NULL;
     });
-    for (const [, group] of this.groups ?? []) {
+    for (const group of this.groups.list()) {
+      group.relocateName();
       yield* group.pending.compact();
-      for (const [, consumer] of group.consumers) yield* consumer.pending.compact();
+      for (const consumer of group.consumers.list()) {
+        consumer.relocateName();
+        yield;
+        yield* consumer.pending.compact();
+      }
     }
   }
 }

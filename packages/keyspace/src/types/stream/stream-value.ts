@@ -36,7 +36,7 @@ export class StreamValue implements Value {
     this.stream.copyFrom(source.stream);
   }
 
-  release(): Job {
+  release(): Job | undefined {
     const { stream } = this;
     this.streams.remove(this.ref.payload);
     return stream.release();
