@@ -7,6 +7,7 @@
 
 /** Up to this length a loop beats making the two typed arrays that a native copy needs. */
 const LONGEST_LOOP_COPY = 208;
+const LONGEST_WORD_COPY = 40;
 const LONGEST_LOOP_MOVE = 80;
 const LONGEST_LOOP_FILL = 48;
 const LONGEST_LOOP_TEXT = 96;
@@ -101,28 +102,29 @@ function arrayOn(view: DataView, start: number, length: number): Uint8Array {
 
 /** The two ranges must not overlap; see `moveBytes`. */
 export function copyBytes(from: DataView, start: number, to: DataView, at: number, length: number): void {
-  if (length < 8 || length > LONGEST_LOOP_COPY) return copyOddSized(from, start, to, at, length);
-  const last = length - 8;
-  for (let i = 0; i < last; i = (i + 8) | 0) copyEight(from, (start + i) | 0, to, (at + i) | 0);
-  // The last eight may overlap those before, which spares a loop over the remaining bytes.
-  copyEight(from, (start + last) | 0, to, (at + last) | 0);
-}
-
-/** A double is the widest thing that Node 20 moves without allocating. The language keeps the bits of all but NaN. */
-function copyEight(from: DataView, start: number, to: DataView, at: number): void {
-  const double = from.getFloat64(start, true);
-  to.setFloat64(at, double, true);
-  if (Number.isNaN(double)) copyNaN(from, start, to, at);
-}
-
-function copyNaN(from: DataView, start: number, to: DataView, at: number): void {
-  to.setInt32(at, from.getInt32(start, true), true);
-  to.setInt32(at + 4, from.getInt32(start + 4, true), true);
+  if (length < 4 || length > LONGEST_WORD_COPY) return copyOddSized(from, start, to, at, length);
+  const last = length - 4;
+  for (let i = 0; i < last; i = (i + 4) | 0) to.setInt32((at + i) | 0, from.getInt32((start + i) | 0, true), true);
+  // The last word may overlap the one before, which spares a loop over the remaining bytes.
+  to.setInt32(at + last, from.getInt32(start + last, true), true);
 }
 
 function copyOddSized(from: DataView, start: number, to: DataView, at: number, length: number): void {
-  if (length >= 8) arrayOn(to, at, length).set(arrayOn(from, start, length));
-  else for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i));
+  if (length < 4) for (let i = 0; i < length; i++) to.setUint8(at + i, from.getUint8(start + i));
+  else if (length > LONGEST_LOOP_COPY || !copyAsDoubles(from, start, to, at, length)) {
+    arrayOn(to, at, length).set(arrayOn(from, start, length));
+  }
+}
+
+/** A double is the widest thing that Node 20 moves without allocating. Fails on a NaN, whose bits need not be kept. */
+function copyAsDoubles(from: DataView, start: number, to: DataView, at: number, length: number): boolean {
+  const last = length - 8;
+  for (let i = 0; ; i = Math.min((i + 8) | 0, last)) {
+    const double = from.getFloat64((start + i) | 0, true);
+    if (Number.isNaN(double)) return false;
+    to.setFloat64((at + i) | 0, double, true);
+    if (i === last) return true;
+  }
 }
 
 /** Copies within one view; the ranges may overlap. */
