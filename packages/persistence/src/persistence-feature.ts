@@ -23,7 +23,7 @@ export const persistenceFeature: Feature = {
   install(kernel) {
     kernel.provide(new Codecs(kernel.get(Keyspace)));
     kernel.provide(new FileExtensions());
-    kernel.provide(new Payloads());
+    kernel.provide(new Payloads(kernel));
     kernel.provide(new Disk());
     kernel.provide(new Snapshots(kernel));
     kernel.provide(new Saver(kernel));

@@ -1,6 +1,6 @@
 /** DUMP and RESTORE. */
 import { addInt64, Block, type Int64, type Slice } from '@cinnabar/bytes';
-import { type Call, keyAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
+import { type Call, type Kernel, keyAt, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import { COMMON_VERSION, Codecs, dumpValue, openPayload, RdbError, typeOfByte, ValueLoader } from '@cinnabar/rdb';
 import { NULL } from '@cinnabar/structures';
@@ -22,6 +22,25 @@ export class Payloads {
   /** A test of damaged payloads turns it off. */
   checksChecksum = true;
   private block: Block | undefined;
+  private madeLoader: ValueLoader | undefined;
+  private readonly kernel: Kernel;
+
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
+    // Its cursors would keep freed memory alive.
+    kernel.everySecond.add(() => (this.madeLoader = undefined));
+  }
+
+  get loader(): ValueLoader {
+    this.madeLoader ??= new ValueLoader(this.kernel.get(Codecs));
+    return this.madeLoader;
+  }
+
+  /** A load that failed part-way may have left a cursor with something staged. */
+  abandonLoad(): void {
+    this.madeLoader?.discard();
+    this.madeLoader = undefined;
+  }
 
   /** For one payload at a time. */
   get scratch(): Block {
@@ -80,11 +99,10 @@ function readDeadline({ args, kernel }: Call, { isAbsolute }: RestoreOptions): I
 
 /** Returns a loader that holds the payload's value. */
 function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
-  const { checksChecksum, scratch } = kernel.get(Payloads);
+  const { checksChecksum, scratch, loader } = kernel.get(Payloads);
   const payload = openPayload(bytes, checksChecksum, scratch);
   if (payload === undefined) throw WRONG_FOOTER;
   const { reader, version } = payload;
-  const loader = new ValueLoader(kernel.get(Codecs));
   try {
     const job = loader.read(typeOfByte(reader.byte(), version), reader);
     while (job !== undefined && !job.next().done);
@@ -93,7 +111,7 @@ function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
     if (!(error instanceof RdbError)) throw error;
     kernel.log.verbose(`A RESTORE payload was refused: ${error.message}`);
   }
-  loader.discard();
+  kernel.get(Payloads).abandonLoad();
   throw BAD_FORMAT;
 }
 
