@@ -38,6 +38,9 @@ importers:
 
   apps/cluster-trib:
     dependencies:
+      '@cinnabar/bytes':
+        specifier: workspace:*
+        version: link:../../packages/bytes
       '@cinnabar/kernel':
         specifier: workspace:*
         version: link:../../packages/kernel

@@ -2,13 +2,13 @@ import { setDefaultResultOrder } from 'node:dns';
 import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
+import { decodeUtf8 } from '@cinnabar/bytes';
 import { RespClient, type RespClientOptions } from '@cinnabar/net';
 import type { ParsedReply, Word } from '@cinnabar/resp';
 import { describeError, Failure, readNamedFile } from './failure.ts';
 import { textOf } from './format.ts';
 import type { Options } from './options.ts';
 import type { Output } from './output.ts';
-import { toUnicode } from './text.ts';
 
 const KEEPALIVE_MS = 15_000;
 
@@ -21,7 +21,7 @@ export function tlsOptions({ usesTls, verifiesTls, tls }: Options): ConnectionOp
   if (!usesTls) return undefined;
   const { sni, cacert, cacertdir, cert, key = cert } = tls;
   const folder = cacertdir === undefined ? [] : readdirSync(cacertdir, 'latin1').map((name) => join(cacertdir, name));
-  const authorities = [...(cacert ? [cacert] : []), ...folder.filter((path) => statSync(toUnicode(path)).isFile())];
+  const authorities = [...(cacert ? [cacert] : []), ...folder.filter((path) => statSync(decodeUtf8(path)).isFile())];
   const ciphers = [tls['tls-ciphersuites'], tls['tls-ciphers']].filter(Boolean).join(':');
   return {
     rejectUnauthorized: verifiesTls,
@@ -39,7 +39,7 @@ export function tlsOptions({ usesTls, verifiesTls, tls }: Options): ConnectionOp
 export async function dial(options: Options, onPush?: RespClientOptions['onPush']): Promise<RespClient> {
   const { host, port, socket, preferredFamily, connectTimeoutMs: timeoutMs } = options;
   if (preferredFamily !== undefined) setDefaultResultOrder(preferredFamily);
-  const address = socket === undefined ? { host: toUnicode(host), port } : { path: toUnicode(socket) };
+  const address = socket === undefined ? { host: decodeUtf8(host), port } : { path: decodeUtf8(socket) };
   const client = new RespClient({ address, tls: tlsOptions(options), timeoutMs, onPush });
   await client.connected.catch((error: unknown) => {
     throw new Failure(`Could not connect to Redis at ${socket ?? `${host}:${port}`}: ${describeError(error)}`);

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { getSystemErrorMap } from 'node:util';
-import { toUnicode } from './text.ts';
+import { decodeUtf8 } from '@cinnabar/bytes';
 
 /** Ends the program with status 1. The message goes to standard error as it is. */
 export class Failure extends Error {}
@@ -16,7 +16,7 @@ export function describeError(error: unknown): string {
 
 export function readNamedFile(path: string): Buffer {
   try {
-    return readFileSync(toUnicode(path));
+    return readFileSync(decodeUtf8(path));
   } catch (error) {
     throw new Failure(`Can't open file '${path}': ${describeError(error)}`);
   }

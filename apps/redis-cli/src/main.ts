@@ -1,3 +1,4 @@
+import { encodeUtf8 } from '@cinnabar/bytes';
 import type { Context } from './connect.ts';
 import { explain } from './failure.ts';
 import { runCluster } from './modes/cluster.ts';
@@ -13,7 +14,7 @@ import { type Mode, parseOptions } from './options.ts';
 import { Output } from './output.ts';
 import { askPassword } from './shell/password.ts';
 import { runShell } from './shell/shell.ts';
-import { programArguments, toBytes } from './text.ts';
+import { programArguments } from './text.ts';
 import { USAGE, VERSION } from './usage.ts';
 
 const PASSWORD_WARNING =
@@ -46,7 +47,7 @@ async function main(output: Output): Promise<void> {
   const { REDISCLI_AUTH } = process.env;
   if (options.password !== undefined && options.warnsOfPassword) output.warn(PASSWORD_WARNING);
   if (options.asksPassword) options.password = await askPassword();
-  else if (REDISCLI_AUTH !== undefined) options.password ??= toBytes(REDISCLI_AUTH);
+  else if (REDISCLI_AUTH !== undefined) options.password ??= encodeUtf8(REDISCLI_AUTH);
   const run = options.mode ? MODES[options.mode] : options.words.length > 0 ? runCommand : runShell;
   await run({ options, output });
 }

@@ -1,5 +1,6 @@
 export { Block, BlockPool } from './block-pool.ts';
 export { ByteMap } from './byte-map.ts';
+export { decodeUtf8, encodeUtf8, withoutByteOrderMark } from './byte-string.ts';
 export { formatDouble, MOST_DOUBLE_BYTES, parseDouble, writeDouble, writeDoubleInFull } from './doubles.ts';
 export { Glob, matchesGlob } from './glob.ts';
 export { formatDoubleByGrisu } from './grisu.ts';
@@ -10,6 +11,6 @@ export { formatLongDoubleSum, type LongDouble, parseLongDouble } from './long-do
 export { decompressLzf, LZF_GREATEST_RATIO, LzfCompressor } from './lzf.ts';
 export { NameTable } from './name-table.ts';
 export { formatExponent, formatFixed, formatGeneral } from './printf.ts';
-export { quote, splitArguments } from './quoting.ts';
+export { quote, quoteIfNeeded, splitArguments } from './quoting.ts';
 export { formatShortSum } from './short-sums.ts';
 export * from './slice.ts';

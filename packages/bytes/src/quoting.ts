@@ -39,3 +39,8 @@ export function quote(text: string): string {
   );
   return `"${escaped}"`;
 }
+
+/** Leaves a word bare if it is printable ASCII with no quote or backslash. */
+export function quoteIfNeeded(word: string): string {
+  return /^[!#-&(-[\]-~]+$/.test(word) ? word : quote(word);
+}

@@ -1,5 +1,6 @@
 import { isIP } from 'node:net';
-import { ConfigError, encodeUtf8, INT32_MAX, parameter, parseChoice } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import { ConfigError, INT32_MAX, parameter, parseChoice } from '@cinnabar/config';
 import { PLAIN_TEXT } from './bus/codec.ts';
 
 function checkHost(host: string, limit: number): string {

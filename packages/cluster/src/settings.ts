@@ -1,5 +1,6 @@
 /** The server's parameters, as the protocol wants them. */
-import { type Config, encodeUtf8, type Parameter } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import type { Config, Parameter } from '@cinnabar/config';
 import { port, tlsCluster, tlsPort } from '@cinnabar/kernel';
 import { minReplicasToAck, replPingReplicaPeriod } from '@cinnabar/replication';
 import * as parameters from './parameters.ts';

@@ -1,7 +1,6 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { matchesGlob } from '@cinnabar/bytes';
-import { decodeUtf8 } from './byte-string.ts';
+import { decodeUtf8, matchesGlob } from '@cinnabar/bytes';
 import { dir } from './dir.ts';
 import { ConfigError } from './errors.ts';
 import type { Parameter } from './parameter.ts';

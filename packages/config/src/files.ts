@@ -1,7 +1,6 @@
 import * as fs from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { matchesGlob } from '@cinnabar/bytes';
-import { encodeUtf8 } from './byte-string.ts';
+import { encodeUtf8, matchesGlob } from '@cinnabar/bytes';
 import { ConfigError, describeSystemError } from './errors.ts';
 
 const WILDCARD = /[*?[]/;

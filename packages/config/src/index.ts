@@ -1,4 +1,3 @@
-export { decodeUtf8, encodeUtf8 } from './byte-string.ts';
 export { Config } from './config.ts';
 export { dir } from './dir.ts';
 export { ConfigError, describeSystemError, WRONG_ARGUMENT_COUNT } from './errors.ts';

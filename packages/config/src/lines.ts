@@ -1,8 +1,6 @@
 /** The lines of a configuration file, as people really save them. All text here is byte strings. */
-import { decodeUtf8 } from './byte-string.ts';
+import { decodeUtf8, withoutByteOrderMark } from '@cinnabar/bytes';
 import { ConfigError } from './errors.ts';
-
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
 /** A quoted word, which is skipped, or else the start of a comment. */
 const QUOTED_OR_COMMENT = /"(?:\\.|[^"\\])*"?|'(?:\\'|[^'])*'?|(#|\/\/)/gs;
@@ -11,7 +9,7 @@ export function splitLines(text: string, source: string): string[] {
   if (text.includes('\0')) {
     throw new ConfigError(`Fatal error, ${source} holds NUL bytes: if it is UTF-16, save it as UTF-8`);
   }
-  const lines = text.replace(BYTE_ORDER_MARK, '').split(/\r\n?|\n/);
+  const lines = withoutByteOrderMark(text).split(/\r\n?|\n/);
   if (lines.at(-1) === '') lines.pop();
   return lines;
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { resolve } from 'node:path';
-import { quote, splitArguments } from '@cinnabar/bytes';
-import { encodeUtf8 } from './byte-string.ts';
+import { encodeUtf8, quote, splitArguments } from '@cinnabar/bytes';
 import type { Config } from './config.ts';
 import { dir } from './dir.ts';
 import { expandGlob, readConfigFile } from './files.ts';

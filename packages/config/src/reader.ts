@@ -1,4 +1,4 @@
-import { decodeUtf8 } from './byte-string.ts';
+import { decodeUtf8 } from '@cinnabar/bytes';
 import type { Config } from './config.ts';
 import { ConfigError, ConfigLineError } from './errors.ts';
 import { expandGlob, readConfigFile } from './files.ts';

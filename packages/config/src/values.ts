@@ -1,6 +1,5 @@
 /** Carries values between a parameter and the byte strings of files and commands. */
-import { quote, splitArguments } from '@cinnabar/bytes';
-import { decodeUtf8, encodeUtf8 } from './byte-string.ts';
+import { decodeUtf8, encodeUtf8, quote, quoteIfNeeded, splitArguments } from '@cinnabar/bytes';
 import { ConfigError, WRONG_ARGUMENT_COUNT } from './errors.ts';
 import type { Parameter } from './parameter.ts';
 
@@ -45,9 +44,4 @@ function defaultWords<T>(parameter: Parameter<T>, value: T): string[] {
 
 function toBytes(parameter: Parameter<unknown>, text: string): string {
   return parameter.binary ? text : encodeUtf8(text);
-}
-
-/** Leaves a word bare if it is printable ASCII with no quote or backslash. */
-function quoteIfNeeded(word: string): string {
-  return /^[!#-&(-[\]-~]+$/.test(word) ? word : quote(word);
 }

@@ -212,13 +212,13 @@ export class EffectStream {
     }
   }
 
-  /** Returns where the effect will start. */
   private narrow(start: number, audience: Audience): void {
     const end = this.writer.length;
     this.narrowEffects.push({ start, end, audience });
     if (audience === Audience.Log) this.basePosition -= end - start;
   }
 
+  /** Returns where the effect will start. */
   private beginEffect(database: number): number {
     this.unitEffects++;
     if (database !== this.selectedDatabase && database !== ANY_DATABASE) {

@@ -1,6 +1,6 @@
 /** The parts of INFO that describe the process, its clients and its commands. */
 import { arch, release, type } from 'node:os';
-import { encodeUtf8 } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
 import { ClientState } from './clients/client-state.ts';
 import type { Fields } from './info.ts';
 import type { Kernel } from './kernel.ts';

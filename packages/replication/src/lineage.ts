@@ -26,10 +26,6 @@ export interface Holding {
 
 export type Refusal = 'restarted-empty' | 'behind';
 
-export function parseInfo(text: string): Record<string, string | undefined> {
-  return Object.fromEntries(text.split('\r\n').map((line) => line.split(/:(.*)/)));
-}
-
 export function formatPositions(positions: readonly Position[]): string {
   return positions.map(({ id, offset }) => `${id}@${offset}`).join(',');
 }

@@ -1,3 +1,4 @@
+export { parseInfo } from './info-text.ts';
 export type { Aggregate, Protocol, Reply } from './reply.ts';
 export {
   type ParsedReply,

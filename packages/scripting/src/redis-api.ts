@@ -1,4 +1,5 @@
 /** The `redis` library, and the three sets of globals that it is part of. */
+import { decodeUtf8 } from '@cinnabar/bytes';
 import { Audience, type Log, REDIS_VERSION } from '@cinnabar/kernel';
 import {
   type Arguments,
@@ -68,7 +69,7 @@ function basics(log: Log): Library {
       const level = LOG_LEVELS[Math.trunc(number)];
       if (level === undefined) throw apiError('Invalid log level.');
       const message = args.slice(1).flatMap((part) => toText(part) ?? []);
-      log[level](Buffer.from(message.join(' '), 'latin1').toString());
+      log[level](decodeUtf8(message.join(' ')));
       return NO_VALUES;
     },
   };

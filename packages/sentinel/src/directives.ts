@@ -1,5 +1,6 @@
 /** The `sentinel ...` lines of sentinel.conf, which hold both a sentinel's settings and what it has learnt. */
-import { type Config, ConfigError, decodeUtf8, parameter } from '@cinnabar/config';
+import { decodeUtf8 } from '@cinnabar/bytes';
+import { type Config, ConfigError, parameter } from '@cinnabar/config';
 import type { Context } from './protocol/context.ts';
 import type { Group } from './protocol/group.ts';
 import { parseEpoch } from './protocol/hello.ts';

@@ -1,6 +1,6 @@
 import { lookup } from 'node:dns/promises';
-import { Slice } from '@cinnabar/bytes';
-import { ConfigError, decodeUtf8, rewriteConfig } from '@cinnabar/config';
+import { decodeUtf8, Slice } from '@cinnabar/bytes';
+import { ConfigError, rewriteConfig } from '@cinnabar/config';
 import { Hook, type Kernel, PubSub, requirepass, Tls } from '@cinnabar/kernel';
 import { RespClient } from '@cinnabar/net';
 import { type ParsedReply, toPlainReply } from '@cinnabar/resp';

@@ -1,6 +1,7 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { constants } from 'node:os';
-import { decodeUtf8, dir } from '@cinnabar/config';
+import { decodeUtf8 } from '@cinnabar/bytes';
+import { dir } from '@cinnabar/config';
 import type { Kernel } from '@cinnabar/kernel';
 import type { Timing } from './protocol/settings.ts';
 

@@ -1,6 +1,7 @@
 /** Reading and showing the values of settings, for sentinel.conf and the commands alike. */
 import { accessSync, constants } from 'node:fs';
-import { type Config, decodeUtf8, parseInteger } from '@cinnabar/config';
+import { decodeUtf8 } from '@cinnabar/bytes';
+import { type Config, parseInteger } from '@cinnabar/config';
 import type { Group } from './protocol/group.ts';
 
 export type Value = string | number | boolean;

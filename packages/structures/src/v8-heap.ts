@@ -2,8 +2,8 @@
 import { getHeapStatistics, setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-/** About how much of V8's limit is for new objects only. */
-const YOUNG_GENERATION_BYTES = 48 * 2 ** 20;
+/** V8's limit includes the space for new objects, and it does not say how much that is. This is the most. */
+const YOUNG_GENERATION_BYTES = (Number.parseInt(process.versions.node, 10) <= 22 ? 48 : 192) * 2 ** 20;
 
 /** Garbage included. */
 export function usedHeapBytes(): number {
@@ -12,7 +12,8 @@ export function usedHeapBytes(): number {
 
 /** The most that lasting objects can take. */
 export function heapLimitBytes(): number {
-  return getHeapStatistics().heap_size_limit - YOUNG_GENERATION_BYTES;
+  const limit = getHeapStatistics().heap_size_limit;
+  return Math.max(limit - YOUNG_GENERATION_BYTES, limit / 5);
 }
 
 /** A full collection, which leaves V8's flags as they were. */

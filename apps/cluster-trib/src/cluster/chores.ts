@@ -1,3 +1,4 @@
+import { decodeUtf8, encodeUtf8 } from '@cinnabar/bytes';
 import {
   attempt,
   backUp,
@@ -7,7 +8,6 @@ import {
   type Member,
   parseAddress,
   TopologyError,
-  utf8Word,
 } from '@cinnabar/topology';
 import { Option } from 'commander';
 import { integerFrom } from '../arguments.ts';
@@ -32,7 +32,7 @@ interface ImportFlags extends MigrateFlags {
 
 function formatReply(reply: unknown): string {
   if (Array.isArray(reply)) return reply.map(formatReply).join('\n');
-  return Buffer.from(String(reply ?? ''), 'latin1').toString();
+  return decodeUtf8(String(reply ?? ''));
 }
 
 /** Prints each node's outcome, and goes on past a failure. */
@@ -65,7 +65,7 @@ export function addCall(session: Session): void {
         session,
         entry,
         (node) => !(isMaster(node) ? flags.onlyReplicas : flags.onlyMasters),
-        ({ address }) => session.connections.call(address, ...words.map(utf8Word)).then(formatReply),
+        ({ address }) => session.connections.call(address, ...words.map(encodeUtf8)).then(formatReply),
       ),
     );
 }

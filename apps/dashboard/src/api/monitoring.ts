@@ -1,4 +1,4 @@
-import { parseInfo } from '@cinnabar/topology';
+import { parseInfo } from '@cinnabar/resp';
 import * as v from 'valibot';
 import { chosenNodes, gather, someNodes } from './nodes.ts';
 import { type Bytes, bytes, change, count, pairsOf, query } from './procedure.ts';

@@ -1,5 +1,6 @@
 /** Servers give their passwords to whoever may read the configuration. They must stop here. */
-import { type ConnectOptions, utf8Word } from '@cinnabar/topology';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import type { ConnectOptions } from '@cinnabar/topology';
 import type { Bytes } from './procedure.ts';
 
 export const HIDDEN = '(hidden)';
@@ -15,7 +16,7 @@ export function hideHashes(aclRule: Bytes): Bytes {
 
 /** For a command from the slow log, which older servers record with its passwords. */
 export function hidePasswords(words: readonly Bytes[], { password, sentinel }: ConnectOptions): Bytes[] {
-  const known = [password, sentinel?.password].flatMap((secret) => (secret ? utf8Word(secret) : []));
+  const known = [password, sentinel?.password].flatMap((secret) => (secret ? encodeUtf8(secret) : []));
   const isAllSecret = /^(auth|hello|acl)$/i.test(words[0] ?? '');
   const isSecret = (word: Bytes, at: number) =>
     at > 0 && (isAllSecret || known.includes(word) || isSecretSetting(words[at - 1]!));

@@ -1,5 +1,6 @@
 /** --rdb, --functions-rdb and --replica: the start of replication, as a replica sees it. */
 import { closeSync, fsyncSync, openSync, realpathSync, renameSync, rmSync, statSync } from 'node:fs';
+import { decodeUtf8 } from '@cinnabar/bytes';
 import { MasterStream, type RespClient } from '@cinnabar/net';
 import { ReplyParser, RespWriter, ServerError } from '@cinnabar/resp';
 import { type Context, connect } from '../connect.ts';
@@ -7,7 +8,6 @@ import { describeError, Failure } from '../failure.ts';
 import { textOf } from '../format.ts';
 import { type Output, writeFully } from '../output.ts';
 import { Printer } from '../printer.ts';
-import { toUnicode } from '../text.ts';
 
 const ACK_PERIOD_MS = 1000;
 
@@ -89,9 +89,9 @@ export async function actAsReplica(context: Context): Promise<void> {
 
 /** Replaces a file only once the whole of the new one is on disk, so that a failed backup spares the last good one. */
 async function saveAs(name: string, chunks: AsyncIterable<Buffer>): Promise<number> {
-  const existing = statSync(toUnicode(name), { throwIfNoEntry: false });
+  const existing = statSync(decodeUtf8(name), { throwIfNoEntry: false });
   const isDevice = existing?.isFile() === false;
-  const path = existing?.isFile() ? realpathSync(toUnicode(name)) : toUnicode(name);
+  const path = existing?.isFile() ? realpathSync(decodeUtf8(name)) : decodeUtf8(name);
   const draft = isDevice ? path : `${path}.${process.pid}.tmp`;
   let descriptor: number;
   try {

@@ -1,4 +1,4 @@
-import { withoutByteOrderMark } from '../text.ts';
+import { withoutByteOrderMark } from '@cinnabar/bytes';
 
 /** Where the shell's lines come from. */
 export interface Input {

@@ -1,7 +1,7 @@
 import { readSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { isatty } from 'node:tty';
-import { toBytes } from '../text.ts';
+import { encodeUtf8 } from '@cinnabar/bytes';
 
 /** A byte at a time, to leave the rest of the input for -x, --pipe or the shell. */
 function readFirstLine(): string {
@@ -21,5 +21,5 @@ export async function askPassword(): Promise<string> {
   });
   editor.close();
   process.stderr.write('\n');
-  return password === undefined ? process.exit(1) : toBytes(password);
+  return password === undefined ? process.exit(1) : encodeUtf8(password);
 }

@@ -1,6 +1,6 @@
 /** Reads commands a line at a time, from a terminal or a pipe. */
 import { isatty } from 'node:tty';
-import { formatFixed, splitArguments } from '@cinnabar/bytes';
+import { decodeUtf8, encodeUtf8, formatFixed, splitArguments } from '@cinnabar/bytes';
 import type { Context } from '../connect.ts';
 import { explain } from '../failure.ts';
 import { type Catalogue, loadCatalogue } from '../help/catalogue.ts';
@@ -8,7 +8,6 @@ import { asksForHelp, complete, formatHelp } from '../help/help.ts';
 import { hintFor } from '../help/hints.ts';
 import { parsePort } from '../options.ts';
 import { Session } from '../session.ts';
-import { toBytes, toUnicode } from '../text.ts';
 import { readPreferences } from './dotfiles.ts';
 import { type Input, PipedInput } from './input.ts';
 import { Terminal } from './terminal.ts';
@@ -41,7 +40,7 @@ export class Shell {
         interrupt: () => this.interrupt(),
       });
       for (const line of readPreferences())
-        this.setPreference(splitArguments(toBytes(line)) ?? [line], '.redisclirc: ');
+        this.setPreference(splitArguments(encodeUtf8(line)) ?? [line], '.redisclirc: ');
     }
     this.input = this.terminal ?? new PipedInput();
   }
@@ -56,7 +55,7 @@ export class Shell {
         // Messages wait while a line is being typed.
         session.client?.socket.pause();
       }
-      const line = await this.input.read(toUnicode(this.prompt()));
+      const line = await this.input.read(decodeUtf8(this.prompt()));
       session.client?.socket.resume();
       if (line === undefined) return 'quit';
       try {

@@ -1,5 +1,5 @@
 import { createInterface, type Interface } from 'node:readline';
-import { toBytes } from '../text.ts';
+import { encodeUtf8 } from '@cinnabar/bytes';
 import { HISTORY_LINES, History, holdsSecret } from './dotfiles.ts';
 import type { Input } from './input.ts';
 
@@ -33,7 +33,7 @@ export class Terminal implements Input {
     this.editor.on('history', (lines) => holdsSecret(lines[0] ?? '') && lines.shift());
     this.editor.on('line', (line) => {
       if (line.trim() !== '' && !holdsSecret(line)) history.add(line);
-      this.accept(toBytes(line));
+      this.accept(encodeUtf8(line));
     });
     this.editor.on('close', () => {
       stdout.write('\n');

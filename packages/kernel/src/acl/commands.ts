@@ -1,6 +1,7 @@
 /** ACL: the commands over a server's users. */
 import { randomBytes } from 'node:crypto';
-import { ConfigError, describeSystemError, encodeUtf8 } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import { ConfigError, describeSystemError } from '@cinnabar/config';
 import { type ReplyValue, writeValue } from '@cinnabar/resp';
 import { subcommandSyntaxError } from '../command/command.ts';
 import { CATEGORIES, commandGroup } from '../command/declaration.ts';

@@ -1,6 +1,7 @@
 /** Users as files declare them: `user name rule...`, in redis.conf or in an ACL file. All text is byte strings. */
 import { readFileSync } from 'node:fs';
-import { ConfigError, decodeUtf8, describeSystemError, isBlankOrComment, splitLines } from '@cinnabar/config';
+import { decodeUtf8 } from '@cinnabar/bytes';
+import { ConfigError, describeSystemError, isBlankOrComment, splitLines } from '@cinnabar/config';
 import { Profile, type RuleContext } from './profile.ts';
 import { RuleError, UNKNOWN_NAME, UNWRITABLE } from './rule-error.ts';
 

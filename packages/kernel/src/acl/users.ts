@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import { Slice } from '@cinnabar/bytes';
-import { ConfigError, decodeUtf8, replaceFile } from '@cinnabar/config';
+import { decodeUtf8, Slice } from '@cinnabar/bytes';
+import { ConfigError, replaceFile } from '@cinnabar/config';
 import { Hook } from '../hook.ts';
 import type { Kernel } from '../kernel.ts';
 import { aclfile, aclPubsubDefault, requirepass, userLines } from './parameters.ts';

@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
-import { ConfigError, describeSystemError, encodeUtf8, type Parameter } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import { ConfigError, describeSystemError, type Parameter } from '@cinnabar/config';
 import { Acceptor, Listener, tcpEndpoints } from '@cinnabar/net';
 import type { Kernel } from '../kernel.ts';
 import { bind, port, tcpBacklog, tcpKeepalive, unixsocket, unixsocketperm } from '../parameters.ts';

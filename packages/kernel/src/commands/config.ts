@@ -1,5 +1,6 @@
 /** CONFIG: the commands over a server's `Config`. */
-import { ConfigError, encodeUtf8, rewriteConfig } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import { ConfigError, rewriteConfig } from '@cinnabar/config';
 import { commandGroup } from '../command/declaration.ts';
 import type { Call } from '../dispatch/call.ts';
 import { Suspended } from '../dispatch/endings.ts';

@@ -1,7 +1,8 @@
 /** TLS, in and out. node:tls takes time and memory to load, so that waits until a setting asks for it. */
 import type { Socket } from 'node:net';
 import type { ConnectionOptions, Server, TLSSocket, TlsOptions } from 'node:tls';
-import { ConfigError, encodeUtf8 } from '@cinnabar/config';
+import { encodeUtf8 } from '@cinnabar/bytes';
+import { ConfigError } from '@cinnabar/config';
 import { Connection, loadTls, type NodeTls, tcpEndpoints } from '@cinnabar/net';
 import type { Feature, Kernel } from '../kernel.ts';
 import { maxclients, port } from '../parameters.ts';

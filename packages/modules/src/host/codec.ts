@@ -1,6 +1,6 @@
 /** Modules' values and catalogues in the RDB format. Each is an id, which holds a name and a version, then items. */
 
-import { Slice } from '@cinnabar/bytes';
+import { encodeUtf8, Slice } from '@cinnabar/bytes';
 import { Arguments } from '@cinnabar/kernel';
 import { Type } from '@cinnabar/keyspace';
 import {
@@ -18,7 +18,7 @@ import {
 } from '@cinnabar/rdb';
 import type { Room } from '../api/index.ts';
 import { ArgumentCursor } from './arguments.ts';
-import { describeFault, encodeUtf8 } from './data.ts';
+import { describeFault } from './data.ts';
 import { HEAP_FULL } from './heap.ts';
 import { ItemReader, ItemWriter, savedIdOf, VERSION_BASE } from './items.ts';
 import type { LoadedModule } from './loaded-module.ts';

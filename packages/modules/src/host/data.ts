@@ -1,5 +1,6 @@
 /** Between a module's strings, which are Unicode, and the server's, which hold one byte a character. */
-import { Slice } from '@cinnabar/bytes';
+import { isUtf8 } from 'node:buffer';
+import { encodeUtf8, Slice } from '@cinnabar/bytes';
 import type { Data } from '../api/index.ts';
 
 const LONGEST_LOOP = 32;
@@ -10,8 +11,9 @@ function isAscii(text: string): boolean {
   return true;
 }
 
-export function encodeUtf8(text: string): string {
-  return isAscii(text) ? text : Buffer.from(text).toString('latin1');
+/** Spares the usual reply a Buffer. */
+export function toByteString(text: string): string {
+  return isAscii(text) ? text : encodeUtf8(text);
 }
 
 /** Undefined if the bytes are not UTF-8. */
@@ -20,8 +22,8 @@ export function decodeStrictly(bytes: Slice): string | undefined {
     const text = bytes.toString();
     if (isAscii(text)) return text;
   }
-  const text = bytes.toString('utf8');
-  return text.includes('\ufffd') && !Buffer.from(text).equals(bytes.asBuffer()) ? undefined : text;
+  const buffer = bytes.asBuffer();
+  return isUtf8(buffer) ? buffer.toString() : undefined;
 }
 
 export function toSlice(data: Data): Slice {

@@ -1,11 +1,11 @@
-import { Slice } from '@cinnabar/bytes';
+import { encodeUtf8, Slice } from '@cinnabar/bytes';
 import { Arguments, type Call as KernelCall, ReplyError } from '@cinnabar/kernel';
 import { type Database, type ModuleEvent, Type, WRONG_TYPE } from '@cinnabar/keyspace';
 import { Codecs, dumpValue } from '@cinnabar/rdb';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Call, CommandDefinition, Data, DatabaseView, Reply, ValueType } from '../api/index.ts';
 import { ArgumentCursor } from './arguments.ts';
-import { describeFault, encodeUtf8, toSlice } from './data.ts';
+import { describeFault, toByteString, toSlice } from './data.ts';
 import { checkReply, isMarked, writeReply } from './replies.ts';
 import { Box, type ModuleCursor, type ModuleValues, type OwnedType } from './values.ts';
 
@@ -119,7 +119,7 @@ export class ModuleCall implements Call<unknown> {
   }
 
   changed(key: Data, event?: string): void {
-    const name = event === undefined ? this.call.command.name : encodeUtf8(event);
+    const name = event === undefined ? this.call.command.name : toByteString(event);
     this.dbForWrite.changed(toSlice(key), name as ModuleEvent);
   }
 

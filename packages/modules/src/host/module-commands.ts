@@ -1,3 +1,4 @@
+import { encodeUtf8 } from '@cinnabar/bytes';
 import { ConfigError } from '@cinnabar/config';
 import {
   type Call,
@@ -9,7 +10,6 @@ import {
   SYNTAX_ERROR,
 } from '@cinnabar/kernel';
 import { writeValue } from '@cinnabar/resp';
-import { encodeUtf8 } from './data.ts';
 import type { ModuleSource } from './loaded-module.ts';
 import { importModule } from './module-files.ts';
 import { commandNamesOf, declarationsOf, Modules } from './modules.ts';

@@ -1,6 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { pathToFileURL } from 'node:url';
-import { type Config, ConfigError, decodeUtf8, parameter } from '@cinnabar/config';
+import { decodeUtf8 } from '@cinnabar/bytes';
+import { type Config, ConfigError, parameter } from '@cinnabar/config';
 import { checkModule } from './check-module.ts';
 import { describeFault } from './data.ts';
 import type { ModuleSource } from './loaded-module.ts';

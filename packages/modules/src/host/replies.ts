@@ -2,7 +2,7 @@
 import { INT64_MAX, INT64_MIN, Slice } from '@cinnabar/bytes';
 import type { Reply as ReplySink } from '@cinnabar/resp';
 import { type MarkedReply, REPLY_KIND, type Reply } from '../api/index.ts';
-import { encodeUtf8 } from './data.ts';
+import { toByteString } from './data.ts';
 
 /** Enough for the deepest JSON document, and it stops a reply that contains itself. */
 const DEEPEST_REPLY = 512;
@@ -38,7 +38,7 @@ export function checkReply(value: unknown, depth = 0): void {
 export function writeReply(sink: ReplySink, value: Reply): void {
   if (typeof value === 'boolean') sink.boolean(value);
   else if (typeof value === 'number') Number.isSafeInteger(value) ? sink.integer(value + 0) : sink.double(value);
-  else if (typeof value === 'string') sink.bulkText(encodeUtf8(value));
+  else if (typeof value === 'string') sink.bulkText(toByteString(value));
   else if (value === null) sink.null();
   else if (typeof value === 'object') writeObject(sink, value);
   else if (value >= INT64_MIN && value <= INT64_MAX) sink.integer(value);
@@ -48,8 +48,8 @@ export function writeReply(sink: ReplySink, value: Reply): void {
 function writeObject(sink: ReplySink, value: object): void {
   if (isMarked(value)) {
     if (value[REPLY_KIND] === 'double') sink.double(value.value);
-    else if (value[REPLY_KIND] === 'error') sink.error(encodeUtf8(value.message));
-    else sink.status(encodeUtf8(value.message));
+    else if (value[REPLY_KIND] === 'error') sink.error(toByteString(value.message));
+    else sink.status(toByteString(value.message));
   } else if (value instanceof Slice) sink.bulk(value);
   else if (value instanceof Uint8Array) sink.bulk(Slice.of(value));
   else {

@@ -1,11 +1,11 @@
 /** Modules' values in the keyspace. They live on the V8 heap, and an entry's payload is the number of a slot. */
-import type { Slice } from '@cinnabar/bytes';
+import { encodeUtf8, type Slice } from '@cinnabar/bytes';
 import { ReplyError } from '@cinnabar/kernel';
 import { type Database, type Keyspace, Type, type Value, type ValueRef, type ValueType } from '@cinnabar/keyspace';
 import { RdbError, RdbReader, RdbWriter } from '@cinnabar/rdb';
 import { type Pointer, Slots } from '@cinnabar/structures';
 import type { ValueType as TypeDefinition } from '../api/index.ts';
-import { describeFault, encodeUtf8 } from './data.ts';
+import { describeFault } from './data.ts';
 import { HEAP_FULL, HeapAccount } from './heap.ts';
 import { ItemReader, ItemWriter } from './items.ts';
 

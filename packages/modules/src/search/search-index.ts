@@ -1,3 +1,4 @@
+import { encodeUtf8 } from '@cinnabar/bytes';
 import { CommandError, type Data, type DatabaseView, type Room } from '../api/index.ts';
 import { Lexicon, type Term } from './lexicon.ts';
 import { NumberRanges } from './number-ranges.ts';
@@ -45,7 +46,7 @@ export class SearchIndex {
     this.database = database;
     this.tokenizer = tokenizer;
     this.room = room;
-    this.prefixes = schema.prefixes.map((prefix) => Buffer.from(prefix).toString('latin1'));
+    this.prefixes = schema.prefixes.map(encodeUtf8);
   }
 
   get termCount(): number {

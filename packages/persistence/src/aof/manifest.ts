@@ -5,12 +5,10 @@
  *   file appendonly.aof.2.base.rdb seq 2 type b
  *   file appendonly.aof.2.incr.aof seq 2 type i
  */
-import { quote, splitArguments } from '@cinnabar/bytes';
-import { encodeUtf8 } from '@cinnabar/config';
+import { decodeUtf8, encodeUtf8, quoteIfNeeded, splitArguments, withoutByteOrderMark } from '@cinnabar/bytes';
 import { LoadError } from '../loading.ts';
 
 const LONGEST_LINE = 1024;
-const BYTE_ORDER_MARK = /^\xef\xbb\xbf/;
 
 export interface Part {
   readonly name: string;
@@ -32,10 +30,7 @@ export function partsOf({ base, increments }: Manifest): Part[] {
 
 export function formatManifest({ base, increments, history }: Manifest): Buffer {
   const linesOf = (parts: readonly Part[], type: string): string[] =>
-    parts.map(({ name, sequence }) => {
-      const word = /^[!#-&(-[\]-~]+$/.test(name) ? name : quote(encodeUtf8(name));
-      return `file ${word} seq ${sequence} type ${type}\n`;
-    });
+    parts.map(({ name, sequence }) => `file ${quoteIfNeeded(encodeUtf8(name))} seq ${sequence} type ${type}\n`);
   return Buffer.from(
     [...linesOf(base ? [base] : [], 'b'), ...linesOf(history, 'h'), ...linesOf(increments, 'i')].join(''),
   );
@@ -43,9 +38,7 @@ export function formatManifest({ base, increments, history }: Manifest): Buffer 
 
 /** Throws a LoadError that names `path`, the line and the cause. */
 export function parseManifest(bytes: Buffer, path: string): Manifest {
-  const lines = bytes
-    .toString('latin1')
-    .replace(BYTE_ORDER_MARK, '')
+  const lines = withoutByteOrderMark(bytes.toString('latin1'))
     .trimEnd()
     .split(/\r\n?|\n/);
   const parts: Record<string, Part[]> = { b: [], i: [], h: [] };
@@ -78,5 +71,5 @@ function parseLine(line: string, refuse: (cause: string) => LoadError): Part & {
   if (!file || !type || !/^0*[1-9]\d{0,14}$/.test(sequence) || words.length % 2 !== 0)
     throw invalid('expected: file NAME seq NUMBER type LETTER');
   if (/[/\\\0]/.test(file)) throw refuse("File can't be a path, just a filename");
-  return { name: Buffer.from(file, 'latin1').toString(), sequence: Number(sequence), type: type.toLowerCase() };
+  return { name: decodeUtf8(file), sequence: Number(sequence), type: type.toLowerCase() };
 }

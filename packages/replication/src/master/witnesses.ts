@@ -2,8 +2,9 @@
 import { Slice } from '@cinnabar/bytes';
 import { type Kernel, PubSub, requirepass } from '@cinnabar/kernel';
 import type { RespClient } from '@cinnabar/net';
+import { parseInfo } from '@cinnabar/resp';
 import type { History } from '../history.ts';
-import { lineageOf, parseInfo } from '../lineage.ts';
+import { lineageOf } from '../lineage.ts';
 import { connectTo, loginCommand } from '../outbound.ts';
 import type { Address } from '../parameters.ts';
 import type { Replica } from './replica.ts';

@@ -1,7 +1,7 @@
 import { type Kernel, Tls } from '@cinnabar/kernel';
 import type { RespClient } from '@cinnabar/net';
-import { ServerError, toPlainReply, type Word } from '@cinnabar/resp';
-import { type Lineage, lineageOf, parseInfo } from '../lineage.ts';
+import { parseInfo, ServerError, toPlainReply, type Word } from '@cinnabar/resp';
+import { type Lineage, lineageOf } from '../lineage.ts';
 import { loginCommand } from '../outbound.ts';
 import { replicaAnnounceIp, replicaAnnouncePort } from '../parameters.ts';
 

@@ -1,7 +1,6 @@
 /** The subcommands that start and stop the watching of masters, and that take part in failovers. */
 import { isIP } from 'node:net';
-import { matchesGlob } from '@cinnabar/bytes';
-import { decodeUtf8 } from '@cinnabar/config';
+import { decodeUtf8, matchesGlob } from '@cinnabar/bytes';
 import { Blocked, type Call, ReplyError, type Waiter } from '@cinnabar/kernel';
 import { writeValue } from '@cinnabar/resp';
 import { resolveHost, SentinelDriver } from '../driver.ts';

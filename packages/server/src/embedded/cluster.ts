@@ -1,5 +1,6 @@
 import { Slice, slotOf } from '@cinnabar/bytes';
-import { createCluster, FEWEST_MASTERS, parseInfo, planCluster, readView } from '@cinnabar/topology';
+import { parseInfo } from '@cinnabar/resp';
+import { createCluster, FEWEST_MASTERS, planCluster, readView } from '@cinnabar/topology';
 import type { Member } from './member.ts';
 import { addressesOf, checkCount, EmbeddedTopology } from './topology.ts';
 import type { ClusterOptions, ClusterTopology } from './types.ts';

@@ -1,6 +1,6 @@
-import { quote } from '@cinnabar/bytes';
+import { encodeUtf8, quote } from '@cinnabar/bytes';
 import { sentinelFeatures } from '@cinnabar/sentinel';
-import { parseRecords, utf8Word } from '@cinnabar/topology';
+import { parseRecords } from '@cinnabar/topology';
 import { serverFeatures } from '../features.ts';
 import { Member } from './member.ts';
 import { addressesOf, checkCount, EmbeddedTopology } from './topology.ts';
@@ -36,12 +36,12 @@ class EmbeddedSentinel extends EmbeddedTopology implements SentinelTopology {
     for (let i = 0; i < replicas; i++) await this.startServer({ replicaof: `${master.host} ${master.port}` });
     // A sentinel that misses a replica now would not ask again for ten seconds.
     await this.waitUntil('the replicas to sync', () => this.allFollow(master));
-    const name = quote(utf8Word(this.name));
+    const name = quote(encodeUtf8(this.name));
     const sentinel = [
       `monitor ${name} ${master.host} ${master.port} ${(sentinels >> 1) + 1}`,
       `down-after-milliseconds ${name} ${this.failureTimeoutMs}`,
       `failover-timeout ${name} ${2 * Math.max(this.failureTimeoutMs, 1000)}`,
-      ...(password ? [`auth-pass ${name} ${quote(utf8Word(password))}`] : []),
+      ...(password ? [`auth-pass ${name} ${quote(encodeUtf8(password))}`] : []),
     ];
     const features = sentinelFeatures(serverFeatures);
     for (let i = 0; i < sentinels; i++) {
@@ -64,7 +64,7 @@ class EmbeddedSentinel extends EmbeddedTopology implements SentinelTopology {
 
   /** Whether the sentinel is in touch with every running node, in its present role. */
   private async seesAll(sentinel: Member, master: Member): Promise<boolean> {
-    const ask = (what: string) => this.connections.call(sentinel.address, 'SENTINEL', what, utf8Word(this.name));
+    const ask = (what: string) => this.connections.call(sentinel.address, 'SENTINEL', what, encodeUtf8(this.name));
     const [own, replicas, peers] = await Promise.all([ask('MASTER'), ask('REPLICAS'), ask('SENTINELS')]);
     const seen = [[own], replicas, peers].flatMap(parseRecords);
     return this.members.every((member) => {

@@ -1,7 +1,8 @@
 /** A whole cluster at one moment: what each of its nodes says of itself and of the others. */
+import { parseInfo } from '@cinnabar/resp';
 import { type Address, compareAddresses } from '../nodes/address.ts';
 import type { Connections } from '../nodes/connections.ts';
-import { type Fields, parseInfo } from '../nodes/replies.ts';
+import type { Fields } from '../nodes/replies.ts';
 import { attempt, type Operation, TopologyError, waitFor } from '../operation.ts';
 import { formatRanges } from './slots.ts';
 import { type ClusterNode, readView, type View } from './view.ts';

@@ -1,7 +1,8 @@
 /** Moves keys between two servers with MIGRATE. */
+import { decodeUtf8, encodeUtf8 } from '@cinnabar/bytes';
 import type { Word } from '@cinnabar/resp';
 import { type Address, splitAddress } from '../nodes/address.ts';
-import { type Connections, type Credentials, NodeError, utf8Word } from '../nodes/connections.ts';
+import { type Connections, type Credentials, NodeError } from '../nodes/connections.ts';
 import { attempt, type Operation, onEach, TopologyError } from '../operation.ts';
 
 export interface MigrateOptions extends Operation {
@@ -28,7 +29,7 @@ export function withPatience<T>(
 export function migrateTo(target: Address, { username, password }: Credentials, options: MigrateOptions): Word[] {
   const { host, port } = splitAddress(target);
   const user = username === undefined ? ['AUTH'] : ['AUTH2', username];
-  const login = password === undefined ? [] : [...user, password].map(utf8Word);
+  const login = password === undefined ? [] : [...user, password].map(encodeUtf8);
   const replace = options.replace ? ['REPLACE'] : [];
   return ['MIGRATE', host, port, '', 0, options.timeoutMs ?? DEFAULT_TIMEOUT_MS, ...replace, ...login];
 }
@@ -43,7 +44,7 @@ async function requireTwins(connections: Connections, source: Address, target: A
   await onEach(keys, async (key) => {
     const [ours, theirs] = await Promise.all([dump(connections, source, key), dump(connections, target, key)]);
     if (theirs === null || ours === theirs) return;
-    const name = JSON.stringify(Buffer.from(key, 'latin1').toString());
+    const name = JSON.stringify(decodeUtf8(key));
     throw new TopologyError(`${name} differs between ${source} and ${target}: use --replace to keep the first`);
   });
 }

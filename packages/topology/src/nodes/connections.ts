@@ -1,9 +1,10 @@
 import type { ConnectionOptions } from 'node:tls';
+import { encodeUtf8 } from '@cinnabar/bytes';
 import { RespClient } from '@cinnabar/net';
-import { type PlainReply, ServerError, toPlainReply, type Word } from '@cinnabar/resp';
+import { type PlainReply, parseInfo, ServerError, toPlainReply, type Word } from '@cinnabar/resp';
 import { TopologyError } from '../operation.ts';
 import { type Address, splitAddress } from './address.ts';
-import { type Fields, modeOf, parseInfo } from './replies.ts';
+import { type Fields, modeOf } from './replies.ts';
 
 export interface Credentials {
   readonly username?: string | undefined;
@@ -39,11 +40,6 @@ export class NodeError extends TopologyError {
   }
 }
 
-/** A user's text as a word of a command, which holds one byte a character. */
-export function utf8Word(text: string): string {
-  return Buffer.from(text).toString('latin1');
-}
-
 /** For a `catch`: swallows a node's error reply if it matches. */
 export function ignoreRefusal(pattern: RegExp): (error: unknown) => undefined {
   return (error) => {
@@ -53,7 +49,7 @@ export function ignoreRefusal(pattern: RegExp): (error: unknown) => undefined {
 
 async function authenticate(client: RespClient, username: string | undefined, password: string): Promise<void> {
   try {
-    await client.call('AUTH', ...(username === undefined ? [] : [utf8Word(username)]), utf8Word(password));
+    await client.call('AUTH', ...(username === undefined ? [] : [encodeUtf8(username)]), encodeUtf8(password));
   } catch (error) {
     if (!/without any password configured|no password is set/.test((error as Error).message)) throw error;
   }

@@ -3,18 +3,13 @@ import type { PlainReply } from '@cinnabar/resp';
 
 export type Fields = Readonly<Record<string, string | undefined>>;
 
-function splitFields(pairs: string[], separator: string): Fields {
+function splitFields(text: string): Fields {
   return Object.fromEntries(
-    pairs.flatMap((pair) => {
-      const at = pair.indexOf(separator);
+    text.split(',').flatMap((pair) => {
+      const at = pair.indexOf('=');
       return at < 0 ? [] : [[pair.slice(0, at), pair.slice(at + 1)]];
     }),
   );
-}
-
-/** The text of INFO or CLUSTER INFO. */
-export function parseInfo(text: string): Fields {
-  return splitFields(text.split(/\r?\n/), ':');
 }
 
 export function modeOf(info: Fields): string | undefined {
@@ -25,7 +20,7 @@ export function modeOf(info: Fields): string | undefined {
 export function numberedFields(info: Fields, prefix: string): Fields[] {
   return Object.entries(info)
     .filter(([name]) => name.startsWith(prefix) && /^\d+$/.test(name.slice(prefix.length)))
-    .map(([, value]) => splitFields(value!.split(','), '='));
+    .map(([, value]) => splitFields(value!));
 }
 
 export function countKeys(info: Fields): number {
