@@ -10,6 +10,8 @@ import type { Kernel } from './kernel.ts';
 export class Turn {
   /** The last moment to write to clients in this turn. */
   readonly ending = new Hook();
+  /** Asked when a turn is about to end, with how many clients await replies. If it says so, the sockets are looked at once more first. */
+  lingers: ((clientCount: number) => boolean) | undefined;
   private readonly kernel: Kernel;
   private woken: Client[] = [];
   private readonly replying: Client[] = [];
@@ -51,7 +53,8 @@ export class Turn {
 
   private end(): void {
     this.catchUp();
-    this.flush();
+    if (this.lingers?.(this.replying.length)) afterIo(this.endGuarded);
+    else this.flush();
   }
 
   /** Sends what has been done so far, and runs no more input. */

@@ -2,6 +2,7 @@ import { describeSystemError } from '@cinnabar/config';
 import { ClientState, type EffectConsumer, Hook, type Kernel, LatencyMonitor } from '@cinnabar/kernel';
 import { type DiskFile, isSystemError } from '../disk.ts';
 import { Snapshots } from '../snapshot/snapshots.ts';
+import { GroupCommit } from './group-commit.ts';
 import { appendFsync, skipsSyncDuringSnapshot, writesTimestamps } from './parameters.ts';
 
 const SYNC_EVERY_MS = 1000;
@@ -25,6 +26,7 @@ export class Appender implements EffectConsumer {
   private writeFailure: Error | undefined;
   private unwritten: Buffer[] = [];
   private readonly kernel: Kernel;
+  private readonly group: GroupCommit;
   /** Earlier increments that are still to be synced. */
   private retired: DiskFile[] = [];
   private isSyncWanted = false;
@@ -35,6 +37,7 @@ export class Appender implements EffectConsumer {
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
+    this.group = new GroupCommit(kernel);
   }
 
   get failure(): Error | undefined {
@@ -61,7 +64,7 @@ export class Appender implements EffectConsumer {
       this.write(effects);
     });
     if (config.get(appendFsync) === 'always' && !this.isSyncSkipped)
-      latency.time('aof-fsync-always', () => this.syncNow());
+      latency.time('aof-fsync-always', () => this.group.commit(() => this.syncNow()));
     if (wasSound && this.failure !== undefined) this.withholdReplies();
   }
 
