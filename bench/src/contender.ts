@@ -121,10 +121,17 @@ export class BenchServer {
     }
   }
 
+  /** What all threads but the main one have spent so far. In Node, that is mostly compiling. */
+  backgroundCpuNs(): number {
+    return this.totalCpuNs() - this.threadNs(String(this.process.pid));
+  }
+
   private totalCpuNs(): number {
-    // schedstat counts nanoseconds, where stat counts ticks of 10 ms.
-    const tasks = `/proc/${this.process.pid}/task`;
-    const threadNs = (thread: string) => Number.parseInt(readFileSync(`${tasks}/${thread}/schedstat`, 'utf8'), 10);
-    return readdirSync(tasks).reduce((sum, thread) => sum + threadNs(thread), 0);
+    return readdirSync(`/proc/${this.process.pid}/task`).reduce((sum, thread) => sum + this.threadNs(thread), 0);
+  }
+
+  /** schedstat counts nanoseconds, where stat counts ticks of 10 ms. */
+  private threadNs(thread: string): number {
+    return Number.parseInt(readFileSync(`/proc/${this.process.pid}/task/${thread}/schedstat`, 'utf8'), 10);
   }
 }

@@ -47,10 +47,12 @@ type Throughput = Common &
     beforeRun?(server: BenchServer, requests: number): Promise<unknown>;
   };
 
-const WARM_UP_SECONDS = { quick: 0.6, full: 1 };
+const WARM_UP_SECONDS = { quick: 0.6, full: 0.8 };
 /** The JIT goes by counts of calls, so a slow workload warms up for longer: until this many, or five times the time. */
 const WARM_UP_REQUESTS = 60_000;
-const ROUND_SECONDS = { quick: 0.1, full: 1 };
+/** Likewise while its other threads, which compile, take more than this share of its time. */
+const WARM_BACKGROUND_SHARE = 0.03;
+const ROUND_SECONDS = { quick: 0.1, full: 0.5 };
 
 /** Server CPU for each command, under load from redis-benchmark. */
 export function throughput(spec: Throughput): Workload {
@@ -74,11 +76,15 @@ export function throughput(spec: Throughput): Workload {
     const requestsIn = (seconds: number, perSecond: number) => inFlight * Math.ceil((seconds * perSecond) / inFlight);
     let requests = 2 * inFlight;
     let perSecond = 0;
-    for (let sent = 0, spentSeconds = 0; spentSeconds < WARM_UP_SECONDS[mode] * (sent < WARM_UP_REQUESTS ? 5 : 1); ) {
+    for (let sent = 0, spentSeconds = 0, isWarm = false; !isWarm; ) {
+      const backgroundNs = server.backgroundCpuNs();
+      const { value, perSecond: rate } = await sample(requests);
+      const isCompiling = server.backgroundCpuNs() - backgroundNs > value * requests * WARM_BACKGROUND_SHARE;
       // redis-benchmark's clock counts milliseconds, so the shortest runs report a rate of 0.
-      perSecond = Math.min((await sample(requests)).perSecond || Infinity, 1000 * requests);
+      perSecond = Math.min(rate || Infinity, 1000 * requests);
       sent += requests;
       spentSeconds += requests / perSecond;
+      isWarm = spentSeconds >= WARM_UP_SECONDS[mode] * (isCompiling || sent < WARM_UP_REQUESTS ? 5 : 1);
       requests = requestsIn(WARM_UP_SECONDS[mode] / 2, perSecond);
     }
     return () => sample(requestsIn(ROUND_SECONDS[mode], perSecond));
