@@ -24,44 +24,55 @@ async function fillNode(server: BenchServer, count?: number, prefix?: string): P
   await fillKeys(server, count, prefix);
 }
 
-/** How much more of something a cluster node takes than a standalone server. They take turns. */
-function overhead(name: string, prepare: (server: BenchServer) => Promise<() => Promise<number>>): Workload {
+type Sampler = (server: BenchServer) => Promise<number>;
+
+const ROUND_REQUESTS = 128_000;
+
+/** A cluster node and a standalone server, with the same keys. */
+async function startPair(contender: Contender, isKept = false): Promise<BenchServer[]> {
+  const pair = [await contender.start({ args: CLUSTER, isKept }), await contender.start({ isKept })];
+  await takeAllSlots(pair[0]!);
+  return pair;
+}
+
+async function filledPair(contender: Contender): Promise<BenchServer[]> {
+  const pair = await startPair(contender, true);
+  for (const server of pair) await fillKeys(server);
+  return pair;
+}
+
+/** How much more of something a cluster node takes than a standalone server. Many short turns even out the noise. */
+function overhead(name: string, rounds: number, sample: Sampler, { isFilled = true, warmUps = 3 } = {}): Workload {
   return {
     name: `over standalone: ${name}`,
     unit: '%',
     better: 'lower',
     target: { limit: 10 },
-    rounds: 9,
+    rounds,
     rivals: [],
     async prepare(contender: Contender) {
-      const node = await contender.start({ args: CLUSTER });
-      await takeAllSlots(node);
-      const [inCluster, alone] = [await prepare(node), await prepare(await contender.start())];
-      return async () => ({ value: 100 * ((await inCluster()) / (await alone()) - 1) });
+      const [node, alone] = await (isFilled ? contender.keep(filledPair) : startPair(contender));
+      const round = async () => ({ value: 100 * ((await sample(node!)) / (await sample(alone!)) - 1) });
+      for (let left = warmUps; left > 0; left--) await round();
+      return round;
     },
   };
 }
 
-function cpuOverhead(name: string, load: Load, { isFilled = true, requests = 640_000 } = {}): Workload {
-  return overhead(`CPU of ${name}`, async (server) => {
-    const sample = async (): Promise<number> => {
-      if (!isFilled) await server.client.call('FLUSHALL');
-      return server.cpuNs(() => server.load(load, requests));
-    };
-    if (isFilled) await server.load(SET, 3 * KEYS);
-    await sample();
-    return sample;
-  });
-}
+const cpuOf =
+  (load: Load): Sampler =>
+  (server) =>
+    server.cpuNs(() => server.load(load, ROUND_REQUESTS));
+const cpuOfNewKeys = cpuOf({ ...SET, range: 1000 * KEYS });
+const usedMemory: Sampler = async ({ client }) => Number((await client.info('memory')).used_memory);
 
 export default [
-  cpuOverhead('GET', GET),
-  cpuOverhead('SET', SET),
-  cpuOverhead('SET of new keys', { ...SET, range: 1000 * KEYS }, { isFilled: false }),
-  overhead('bytes a key', async (server) => {
-    await fillKeys(server);
-    return async () => Number((await server.client.info('memory')).used_memory);
-  }),
+  overhead('bytes a key, 1M keys', 1, usedMemory, { warmUps: 0 }),
+  overhead('CPU of GET', 21, cpuOf(GET)),
+  overhead('CPU of SET', 21, cpuOf(SET)),
+  // The slot index starts to sort its journals into buckets between these two sizes.
+  overhead('CPU of SET of new keys, to 1.7M', 9, cpuOfNewKeys, { isFilled: false, warmUps: 4 }),
+  overhead('CPU of SET of new keys, 3M to 5M', 15, cpuOfNewKeys, { isFilled: false, warmUps: 24 }),
   throughput({ name: 'GET', target: 1.5, args: CLUSTER, fill: fillNode, ...GET }),
   throughput({ name: 'SET', target: 1.5, args: CLUSTER, fill: fillNode, ...SET }),
   memory({ name: 'memory a key, 2M keys', target: 1, args: CLUSTER, count: 2 * KEYS, fill: fillNode }),

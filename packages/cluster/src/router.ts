@@ -1,5 +1,6 @@
 import { SLOT_COUNT, type Slice, slotOf } from '@cinnabar/bytes';
 import { type Call, type Client, GatePlace, type Kernel, ReplyError, type Request } from '@cinnabar/kernel';
+import type { RoutedKey } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { Cluster } from './cluster.ts';
 import { hostOf, portOf } from './endpoint.ts';
@@ -66,6 +67,7 @@ export class Router {
   private readonly cluster: Cluster;
   /** The slots that have been found to be served here with no conditions, since the view last changed. */
   private readonly plain = new Uint8Array(SLOT_COUNT);
+  private readonly routedKey: RoutedKey;
   private version = -1;
   /** The slot that the running script is bound to. */
   private scriptSlot = NO_KEYS;
@@ -74,6 +76,7 @@ export class Router {
     const { gates, clients } = kernel;
     this.kernel = kernel;
     this.cluster = cluster;
+    this.routedKey = cluster.data.db.keyspace.routedKey;
     this.stats = new SlotStats(kernel);
     gates.install(GatePlace.Cluster, {
       before: (call) => this.admit(call),
@@ -105,8 +108,9 @@ export class Router {
     const { command } = call;
     if (call.client.isReplaying) return undefined;
     const hasOneKey = command.firstKey !== 0 && command.firstKey === command.lastKey && !command.has('movablekeys');
-    if (hasOneKey && call.parent === undefined && this.plain[slotOf(call.args.at(command.firstKey))] === 1)
+    if (hasOneKey && call.parent === undefined && this.plain[this.routedKey.note(call.args.at(command.firstKey))] === 1)
       return undefined;
+    this.routedKey.forget();
     return this.admitAny(call);
   }
 

@@ -8,6 +8,7 @@ export type { KeyTable } from './key-table.ts';
 export { databases, Keyspace, OUT_OF_MEMORY, STARTUP_BYTES } from './keyspace.ts';
 export { dataCommandGroup, keyspaceFeature } from './keyspace-feature.ts';
 export { type MemoryFigures, MemoryReport } from './memory/memory-report.ts';
+export type { RoutedKey } from './slot-index.ts';
 export { finish, followedBy, type Remainder } from './snapshot/remainder.ts';
 export { StringLoader } from './snapshot/string-loader.ts';
 export { Walk } from './snapshot/walk.ts';

@@ -1,4 +1,4 @@
-import { hashOf, type Int64, type Slice, setInt64, slotOf } from '@cinnabar/bytes';
+import { hashOf, type Int64, type Slice, setInt64 } from '@cinnabar/bytes';
 import {
   type Arena,
   DeadlineIndex,
@@ -70,7 +70,7 @@ export class KeyTable implements DeadlineOwner {
     const entry = table.createRecord(key, valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES));
     arena.setWord(entry, 0, this.mark);
     setValueLength(arena.viewOf(entry), entry, valueBytes);
-    this.slots?.add(slotOf(key), hashOf(key));
+    this.slots?.add(this.keyspace.routedKey.slotOf(key), hashOf(key));
     if (deadline !== undefined) this.addDeadline(entry, deadline);
     return entry;
   }
@@ -93,7 +93,7 @@ export class KeyTable implements DeadlineOwner {
   /** Frees the entry, but not what its payload points to. */
   remove(key: Slice, entry: Pointer): void {
     this.table.remove(hashOf(key), entry);
-    this.slots?.remove(slotOf(key), hashOf(key));
+    this.slots?.remove(this.keyspace.routedKey.slotOf(key), hashOf(key));
     this.dropDeadline(entry);
     this.arena.free(entry);
   }

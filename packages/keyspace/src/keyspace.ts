@@ -12,6 +12,7 @@ import type { KeyEvent } from './key-events.ts';
 import { KeyTable } from './key-table.ts';
 import { Prefetcher } from './prefetcher.ts';
 import { Reclaimer } from './reclaimer.ts';
+import { RoutedKey } from './slot-index.ts';
 import { UnfinishedValues } from './snapshot/unfinished-values.ts';
 import { stringType } from './string-value.ts';
 import { Values } from './values.ts';
@@ -41,6 +42,7 @@ export class Keyspace {
   readonly kernel: Kernel;
   readonly effects: Kernel['effects'];
   readonly arena: Arena;
+  readonly routedKey = new RoutedKey();
   readonly values: Values;
   readonly access: Access;
   readonly expiry: Expiry;

@@ -63,6 +63,20 @@ test('a slot lists exactly its keys as it grows and shrinks, and all memory come
   fc.assert(property, { seed: 1, numRuns: 8 });
 });
 
+test('keys that nobody lists take a bounded journal, through compaction too', () => {
+  const { arena, index, add, remove, list } = create();
+  const keys = Array.from({ length: 30_000 }, (_, i) => `{a}${i}`);
+  for (const key of keys) add(key);
+  Array.from(index.compact());
+  const fullBytes = arena.usedBytes;
+  for (const key of keys.slice(0, 20_000)) {
+    remove(key);
+    add(key);
+  }
+  expect(arena.usedBytes).toBeLessThan(fullBytes + keys.length);
+  expect(list('a').sort()).toEqual(keys.sort());
+});
+
 test('keys that share a hash are each listed once, under their own slot', () => {
   const { add, list } = create();
   for (const key of ['{a}1', '{a}2', '{b}1']) add(key, 7);
