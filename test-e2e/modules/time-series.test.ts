@@ -119,6 +119,15 @@ test.each(['SUM', 'TWA', 'FIRST'])(
   },
 );
 
+test('a TS.DEL that deletes nothing, and so reaches no replica, changes nothing', async () => {
+  const client = await nodeRedis(server);
+  await client.ts.create('s', { RETENTION: 10 });
+  await Promise.all([client.ts.add('s', 1, 1), client.ts.add('s', 100, 1)]);
+  const before = await client.sendCommand(['DUMP', 's']);
+  expect(await client.ts.del('s', 200, 300)).toBe(0);
+  expect(await client.sendCommand(['DUMP', 's'])).toEqual(before);
+});
+
 test.each([
   ['TS.ADD s -1 1', 'invalid timestamp'],
   ['TS.ADD s 9 nan', 'invalid value'],

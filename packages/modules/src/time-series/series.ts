@@ -106,7 +106,7 @@ export class Series {
   /** Returns how many there were. Like every range here, it includes both ends. */
   delete(from: number, to: number): number {
     const { chunks, oldestRetained } = this;
-    if (to < Math.max(from, oldestRetained)) return 0;
+    if (to < Math.max(from, oldestRetained) || from > this.lastTime) return 0;
     // Deleting the newest samples must not bring expired ones back into sight.
     if (to >= this.lastTime && oldestRetained > (chunks[0]?.firstTime ?? 0)) this.cut(0, oldestRetained - 1);
     return this.cut(from, to, oldestRetained);
