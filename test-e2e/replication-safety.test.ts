@@ -114,6 +114,29 @@ test.each([
   expect(await reply).toMatch(want);
 });
 
+test.each([
+  { user: 'peer', want: ['AUTH', 'peer', 'secret'] },
+  { user: 'backup', want: ['INFO', 'replication'] },
+])('a master that wakes sends masterauth only to a replica that knew it: $user', async ({ user, want }) => {
+  let heard = '';
+  const named = createServer((socket) => socket.on('error', () => {}).once('data', (bytes) => (heard = String(bytes))));
+  await once(named.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void named.close());
+  const { server, client } = await launchNode({ args: ['--masteruser', 'peer', '--masterauth', 'secret'] });
+  await client.call('ACL', 'SETUSER', user, 'on', '>secret', '+psync', '+replconf');
+  const link = connect(server.port, server.host).on('error', () => {});
+  onTestFinished(() => link.destroy());
+  link.resume().write(`AUTH ${user} secret\r\nREPLCONF listening-port ${named.address().port}\r\nPSYNC ? -1\r\n`);
+  await eventually(() => server.log.includes('succeeded'));
+  await client.call('PING');
+  server.signal('SIGSTOP');
+  await sleep(FREEZE_MS);
+  server.signal('SIGCONT');
+  await client.call('SET', 'k', 'v');
+  await eventually(() => heard !== '');
+  expect(heard.match(/^\w+/gm)).toEqual(want);
+});
+
 test('a killed master has acknowledged nothing that its replica lacks', async () => {
   const { master, replica } = await linkedPair();
   let acknowledged = 0;

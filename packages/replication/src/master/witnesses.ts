@@ -1,12 +1,12 @@
 /** Those whom a master can ask whether it still is one. */
 import { Slice } from '@cinnabar/bytes';
-import { type Kernel, PubSub, requirepass } from '@cinnabar/kernel';
+import { type Client, type Kernel, PubSub, requirepass } from '@cinnabar/kernel';
 import type { RespClient } from '@cinnabar/net';
-import { parseInfo } from '@cinnabar/resp';
+import { parseInfo, type Word } from '@cinnabar/resp';
 import type { History } from '../history.ts';
 import { lineageOf } from '../lineage.ts';
 import { connectTo, loginCommand } from '../outbound.ts';
-import type { Address } from '../parameters.ts';
+import { type Address, masteruser } from '../parameters.ts';
 import type { Replica } from './replica.ts';
 
 /** `undecided`: a failover may be under way. A witness that cannot be reached rejects. */
@@ -32,15 +32,20 @@ async function ask(
   }
 }
 
+/** A replica names its own address, so it is sent only the password of the user that it logged in as. */
+function loginKnownTo(kernel: Kernel, { user }: Client): Word[] | undefined {
+  const login = loginCommand(kernel);
+  if (login !== undefined && user?.name === (kernel.config.get(masteruser) || 'default')) return login;
+  const password = kernel.config.get(requirepass);
+  return password.length > 0 && user === kernel.acl.users.default ? ['AUTH', Slice.of(password)] : undefined;
+}
+
 /** A server whose history has left ours was promoted, or follows one that was. */
 export function replicaWitness(kernel: Kernel, history: History, { client, ip, introduction }: Replica): Witness {
   const address = { host: ip, port: introduction.port };
   return () =>
     ask(kernel, address, async (peer) => {
-      const password = kernel.config.get(requirepass);
-      // A replica names its own address, so one that logged in as a lesser user must not be sent this password.
-      const isShared = password.length > 0 && client.user === kernel.acl.users.default;
-      const login = loginCommand(kernel) ?? (isShared ? ['AUTH', Slice.of(password)] : undefined);
+      const login = loginKnownTo(kernel, client);
       if (login !== undefined) await peer.send(login);
       const { previous } = lineageOf(parseInfo(String(await peer.call('INFO', 'replication'))));
       return previous.id === history.id ? 'replaced' : 'master';
