@@ -496,16 +496,15 @@ importers:
       '@cinnabar/sentinel':
         specifier: workspace:*
         version: link:../sentinel
+      '@cinnabar/structures':
+        specifier: workspace:*
+        version: link:../structures
       '@cinnabar/topology':
         specifier: workspace:*
         version: link:../topology
       pino:
         specifier: '10'
         version: 10.4.0
-    devDependencies:
-      '@cinnabar/structures':
-        specifier: workspace:*
-        version: link:../structures
 
   packages/simulator: {}
 
