@@ -47,15 +47,16 @@ export function openPayload(
   return { reader: new RdbReader(new Slice().set(view, start, length - FOOTER_BYTES), scratch), version };
 }
 
-/** A short payload is written in `scratch`, which saves making a buffer for each. */
-export function dumpValue(codecs: Codecs, value: Value, scratch = Block.EMPTY): Slice {
+/** The payload is written in `scratch.block`, which is replaced if it is too short. That saves making a buffer for each. */
+export function dumpValue(codecs: Codecs, value: Value, scratch = { block: Block.EMPTY }): Slice {
   const codec = codecs.of(value);
   const rdbType = codec.rdbTypeOf(value);
   const writer = new RdbWriter(codecs.compressor, (_, bytes) => {
     if (writer.length + bytes > LONGEST_PAYLOAD) throw TOO_LARGE;
     growByDoubling(writer, bytes);
+    scratch.block = writer.block;
   });
-  writer.continueIn(scratch);
+  writer.continueIn(scratch.block);
   writer.byte(rdbType);
   finish(codec.save(value, writer));
   return sealPayload(writer, versionForType(rdbType));

@@ -21,14 +21,18 @@ const SCRATCH_BYTES = 4096;
 export class Payloads {
   /** A test of damaged payloads turns it off. */
   checksChecksum = true;
-  private block: Block | undefined;
+  /** For one payload at a time. */
+  readonly scratch = { block: new Block(SCRATCH_BYTES) };
   private madeLoader: ValueLoader | undefined;
   private readonly kernel: Kernel;
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
-    // Its cursors would keep freed memory alive.
-    kernel.everySecond.add(() => (this.madeLoader = undefined));
+    kernel.everySecond.add(() => {
+      // Its cursors would keep freed memory alive.
+      this.madeLoader = undefined;
+      if (this.scratch.block.capacity > SCRATCH_BYTES) this.scratch.block = new Block(SCRATCH_BYTES);
+    });
   }
 
   get loader(): ValueLoader {
@@ -40,12 +44,6 @@ export class Payloads {
   abandonLoad(): void {
     this.madeLoader?.discard();
     this.madeLoader = undefined;
-  }
-
-  /** For one payload at a time. */
-  get scratch(): Block {
-    this.block ??= new Block(SCRATCH_BYTES);
-    return this.block;
   }
 }
 
@@ -100,7 +98,7 @@ function readDeadline({ args, kernel }: Call, { isAbsolute }: RestoreOptions): I
 /** Returns a loader that holds the payload's value. */
 function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
   const { checksChecksum, scratch, loader } = kernel.get(Payloads);
-  const payload = openPayload(bytes, checksChecksum, scratch);
+  const payload = openPayload(bytes, checksChecksum, scratch.block);
   if (payload === undefined) throw WRONG_FOOTER;
   const { reader, version } = payload;
   try {

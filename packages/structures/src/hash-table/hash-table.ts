@@ -375,6 +375,7 @@ export class HashTable extends Directory {
   private visitPage(index: number, visit: (record: Pointer, hash: number) => void): void {
     const page = this.pageAt(index);
     const words = this.arena.wordsOf(page);
+    touchRecords(this.arena, words, wordIndexOf(page), wordIndexOf(page) + (this.mask + 1) * 2);
     for (let at = wordIndexOf(page), last = at + this.mask * 2; at <= last; at += 2) {
       if (words[at + RECORD] !== NULL) visit(words[at + RECORD]!, words[at + HASH]!);
     }
