@@ -92,7 +92,7 @@ export function writeDigits(view: DataView, at: number, value: number, count: nu
 /** Reads a little-endian 64-bit integer. */
 export function getInt64(view: DataView, at: number): Int64 {
   const value = view.getInt32(at + 4, true) * 2 ** 32 + view.getUint32(at, true);
-  return Number.isSafeInteger(value) ? value : view.getBigInt64(at, true);
+  return Math.abs(value) <= Number.MAX_SAFE_INTEGER ? value : view.getBigInt64(at, true);
 }
 
 export function setInt64(view: DataView, at: number, value: Int64): void {

@@ -6,6 +6,8 @@ import { librarySection, storageCommands } from './functions/storage.ts';
 import { busyReplyThreshold } from './parameters.ts';
 import { type CreateScratchServer, Scripting } from './scripting.ts';
 
+export { Scripting };
+
 /** Needs persistence to be installed first, to save functions with the keys. */
 export function scriptingFeature(createScratchServer: CreateScratchServer): Feature {
   return {

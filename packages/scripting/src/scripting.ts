@@ -1,4 +1,4 @@
-import { type Call, type Client, humanBytes, type Kernel, ReplyError } from '@cinnabar/kernel';
+import { type Call, type Client, Hook, humanBytes, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { LuaError } from '@cinnabar/lua';
 import { readScriptHeader } from './flags.ts';
 import { Libraries } from './functions/libraries.ts';
@@ -17,6 +17,8 @@ export class Scripting {
   readonly libraries = new Libraries(() => this.runner);
   /** The clients whose next EVAL goes to the debugger. */
   readonly debugModes = new Map<Client, 'yes' | 'sync'>();
+  /** The compiler is about to start on so many bytes of source, or has ended. */
+  readonly compiling = new Hook<boolean, number>();
   readonly createScratchServer: CreateScratchServer;
   private readonly kernel: Kernel;
   private madeRunner: Runner | undefined = undefined;
@@ -32,7 +34,7 @@ export class Scripting {
 
   /** Made on first use, so that a server with no scripts has no Lua. */
   get runner(): Runner {
-    this.madeRunner ??= new Runner(this.kernel);
+    this.madeRunner ??= new Runner(this.kernel, this.compiling);
     return this.madeRunner;
   }
 
@@ -48,10 +50,14 @@ export class Scripting {
 
   compile(source: string, isStepped: boolean): Script {
     const { flags, code } = readScriptHeader(source);
-    const { lua, globals } = this.runner;
-    lua.runtime.globals = globals.ofScripts;
+    const { runner } = this;
+    runner.lua.runtime.globals = runner.globals.ofScripts;
     try {
-      const main = lua.compile(code, '@user_script', { changingGlobals: PER_RUN_GLOBALS, isExposed: false, isStepped });
+      const main = runner.compile(code, '@user_script', {
+        changingGlobals: PER_RUN_GLOBALS,
+        isExposed: false,
+        isStepped,
+      });
       return new Script('eval', sha1Of(Buffer.from(source, 'latin1')), main, flags);
     } catch (thrown) {
       if (!(thrown instanceof LuaError)) throw thrown;

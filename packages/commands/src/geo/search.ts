@@ -18,20 +18,31 @@ function findMatches(set: SortedSet, query: Query): Ranking {
   return matches;
 }
 
-function collectMatches(set: SortedSet, { area, count, direction, takesAny }: Query, matches: Ranking): void {
+function collectMatches(set: SortedSet, query: Query, matches: Ranking): void {
   const { members } = set;
+  const { area, count, direction, takesAny } = query;
   const { cellStarts, scoresInCell } = area;
   const position = new Position();
-  for (let i = 0; i < cellStarts.length; i++) {
-    const from = cellStarts[i]!;
+  /** Returns whether there are enough. */
+  const consider = (place: number): boolean => {
+    const metres = area.metresTo(position.decode(members.scoreAt(place)));
+    if (!Number.isNaN(metres)) matches.add(direction < 0 ? -metres : metres, place);
+    return takesAny && matches.count === count;
+  };
+
+  if (!set.isIndexed) {
+    // One pass over a listpack costs less than a search for each cell. The matches then overwrite the candidates.
+    set.packed.rank((score) => area.cellIndexOf(score), matches);
+    matches.sort();
+    const { items, count: candidates } = matches;
+    matches.count = 0;
+    for (let i = 0; i < candidates; i++) if (consider(items[i]!)) return;
+    return;
+  }
+  for (const from of cellStarts) {
     const first = members.countBelow({ score: from, member: undefined, passesTies: false });
     set.seek(first, members.countBelow({ score: from + scoresInCell, member: undefined, passesTies: false }) - first);
-    for (let place = set.next(); place !== NO_PLACE; place = set.next()) {
-      const metres = area.metresTo(position.decode(members.scoreAt(place)));
-      if (Number.isNaN(metres)) continue;
-      matches.add(direction < 0 ? -metres : metres, place);
-      if (takesAny && matches.count === count) return;
-    }
+    for (let place = set.next(); place !== NO_PLACE; place = set.next()) if (consider(place)) return;
   }
 }
 

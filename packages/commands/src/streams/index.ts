@@ -22,7 +22,8 @@ export const streamsFeature: Feature = {
   ],
   parameters: streamParameters,
   install(kernel) {
-    kernel.provide(new Streams(kernel));
-    kernel.get(Keyspace).values.register(streamType);
+    const { prefetcher, values } = kernel.get(Keyspace);
+    prefetcher.streams = kernel.provide(new Streams(kernel));
+    values.register(streamType);
   },
 };

@@ -111,6 +111,7 @@ export function fixedKeyRange(specs: readonly KeySpec[]): {
   return result;
 }
 
-export function keyCountAt([spec]: readonly KeySpec[]): number {
-  return spec?.begin.type === 'index' && spec.find.type === 'keynum' ? spec.begin.index : 0;
+export function keyCountAt(specs: readonly KeySpec[]): number {
+  const begin = specs.find(({ find }) => find.type === 'keynum')?.begin;
+  return begin?.type === 'index' ? begin.index : 0;
 }

@@ -101,7 +101,7 @@ export class RequestRunner {
       commands[request] = command;
       if (command !== undefined && command.firstKey !== 0)
         this.hintKeys(command, firstSpan, parser.wordCountOf(request));
-      else if (command !== undefined && command.keyCountAt !== 0)
+      if (command !== undefined && command.keyCountAt !== 0)
         this.hintCountedKeys(command.keyCountAt, firstSpan, parser.wordCountOf(request));
     }
   }

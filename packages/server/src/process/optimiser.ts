@@ -1,4 +1,9 @@
 import { setFlagsFromString } from 'node:v8';
+import type { Scripting } from '@cinnabar/scripting';
+
+/** A shorter script does not make the Lua compiler hot by itself. */
+const SHORTEST_HEATING_SOURCE = 4096;
+const SOURCE_WORTH_OPTIMISING_FOR = 2 ** 20;
 
 export function tuneV8(): void {
   // A command is many small functions. With the usual budget V8 stops inlining half-way down, and each call that is left
@@ -9,4 +14,18 @@ export function tuneV8(): void {
   setFlagsFromString('--min-inlining-frequency=0');
   // Under any long load the young heap would grow to 32 MB, though next to nothing in it outlives a command.
   setFlagsFromString('--semi-space-growth-factor=1');
+  // So little survives that waking a second thread takes as long as the collection.
+  setFlagsFromString('--no-parallel-scavenge');
+}
+
+/** Most servers compile a few scripts, once. V8 would spend longer optimising the Lua compiler than that runs in all. */
+export function leaveCompilerUnoptimised({ compiling }: Scripting): void {
+  // Only --jitless takes WebAssembly away, and then the optimiser must stay off.
+  if (!('WebAssembly' in globalThis)) return;
+  let totalBytes = 0;
+  compiling.add((isStarting, bytes) => {
+    if (isStarting) totalBytes += bytes;
+    if (bytes < SHORTEST_HEATING_SOURCE || totalBytes > SOURCE_WORTH_OPTIMISING_FOR) return;
+    setFlagsFromString(isStarting ? '--no-opt' : '--opt');
+  });
 }

@@ -3,6 +3,7 @@ import { type Config, ConfigError, readCommandLine } from '@cinnabar/config';
 import { CINNABAR_VERSION, type Feature, type Kernel, type Log, REDIS_VERSION } from '@cinnabar/kernel';
 import { Keyspace, keyspaceFeature } from '@cinnabar/keyspace';
 import { withModules } from '@cinnabar/modules';
+import { Scripting } from '@cinnabar/scripting';
 import { assemble, readConfig } from '../assemble.ts';
 import { serverFeatures } from '../features.ts';
 import { logfile, loglevel } from '../logging/parameters.ts';
@@ -10,7 +11,7 @@ import { openLog } from '../logging/pino-log.ts';
 import { collectReleasedMemory } from './collector.ts';
 import { isDaemon, reportToParent, startDaemon } from './daemon.ts';
 import { fitClientsToOpenFiles } from './open-files.ts';
-import { tuneV8 } from './optimiser.ts';
+import { leaveCompilerUnoptimised, tuneV8 } from './optimiser.ts';
 import { daemonize } from './parameters.ts';
 import { keepPidFile } from './pid-file.ts';
 import { handleSignals } from './signals.ts';
@@ -59,6 +60,7 @@ async function serve(config: Config, log: Log, features: readonly Feature[]): Pr
   await lifecycle.start();
   // Late, since a changed flag makes V8 reject the cached code of the built-in modules that load after it.
   tuneV8();
+  if (kernel.commands.findDeclared('eval') !== undefined) leaveCompilerUnoptimised(kernel.get(Scripting));
   if (isDaemon()) await reportToParent({});
   const fault = await lifecycle.stopped;
   if (fault !== undefined) throw fault;

@@ -122,6 +122,14 @@ export class Area {
     return this.isBox || metres <= this.halfWidth ? metres : Number.NaN;
   }
 
+  /** Which of `cellStarts` a score falls under, or -1. */
+  cellIndexOf(score: number): number {
+    const { cellStarts, scoresInCell } = this;
+    for (let i = 0; i < cellStarts.length; i++)
+      if (score >= cellStarts[i]! && score < cellStarts[i]! + scoresInCell) return i;
+    return -1;
+  }
+
   private listCells(columns: Extent, rows: Extent): void {
     for (let i = 0; i < STEPS_EAST.length; i++) {
       const east = STEPS_EAST[i]!;

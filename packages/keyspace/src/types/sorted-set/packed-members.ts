@@ -1,7 +1,15 @@
 /** A small sorted set, as Redis keeps it: a listpack of each member and then its score as text, in order. */
 import { parseDouble, type Slice, writeDouble } from '@cinnabar/bytes';
 import type { Reply } from '@cinnabar/resp';
-import { type Bound, FIRST_ELEMENT, integerAt, isStringTag, Listpack, NO_ELEMENT } from '@cinnabar/structures';
+import {
+  type Bound,
+  FIRST_ELEMENT,
+  integerAt,
+  isStringTag,
+  Listpack,
+  NO_ELEMENT,
+  type Ranking,
+} from '@cinnabar/structures';
 import type { ValueRef } from '../../value.ts';
 import { type Members, NO_PLACE, type Place, Scores, type Visitor } from './members.ts';
 
@@ -116,6 +124,15 @@ export class PackedMembers implements Members {
       at = pack.next(scoreAt);
     }
     return false;
+  }
+
+  /** Adds the place of each member whose score gets a key that is not negative. */
+  rank(keyOf: (score: number) => number, ranking: Ranking): void {
+    const { pack } = this;
+    for (let at = FIRST_ELEMENT, { end } = pack; at < end; at = pack.skip(at, 2)) {
+      const key = keyOf(scoreInListpack(pack, pack.next(at)));
+      if (key >= 0) ranking.add(key, at);
+    }
   }
 
   randomPlace(): Place {
