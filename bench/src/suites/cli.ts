@@ -8,10 +8,13 @@ import { digits, type Workload } from '../workload.ts';
 
 type Timer = (args: string[], inputFile?: string) => number;
 
+/** Where this is set, every Node 20 process starts by parsing the whole file of certificates. */
+const ENV = { ...process.env, NODE_EXTRA_CA_CERTS: undefined };
+
 function runMs(file: string, args: string[], inputFile = '/dev/null'): number {
   const input = openSync(inputFile, 'r');
   const startMs = performance.now();
-  const { status } = spawnSync(file, args, { stdio: [input, 'ignore', 'inherit'] });
+  const { status } = spawnSync(file, args, { env: ENV, stdio: [input, 'ignore', 'inherit'] });
   closeSync(input);
   if (status !== 0) throw new Error(`${file} ended with status ${status}`);
   return performance.now() - startMs;

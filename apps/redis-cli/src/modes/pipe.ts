@@ -1,15 +1,36 @@
 /** --pipe: sends standard input as it is, without waiting for replies, and counts them. */
 import { once } from 'node:events';
 import { createReadStream, fstatSync } from 'node:fs';
+import type { Socket } from 'node:net';
 import type { Readable } from 'node:stream';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { type Context, connect } from '../connect.ts';
 import { Failure } from '../failure.ts';
 import { textOf } from '../format.ts';
 
 const FILE_CHUNK_BYTES = 2 ** 20;
+const READ_INTERVAL_MS = 25;
 
 function openInput(): Readable {
   return fstatSync(0).isFile() ? createReadStream('', { fd: 0, highWaterMark: FILE_CHUNK_BYTES }) : process.stdin;
+}
+
+/**
+ * Lets replies gather between reads, until the signal. A server whose client reads each batch as it comes spends
+ * a few percent of its time on waking it, and on small packets.
+ */
+async function readInBursts(socket: Socket, signal: AbortSignal): Promise<void> {
+  while (!signal.aborted) {
+    socket.pause();
+    await sleep(READ_INTERVAL_MS, undefined, { signal }).catch(() => {});
+    socket.resume();
+    for (let bytesRead = -1; bytesRead < socket.bytesRead; ) {
+      ({ bytesRead } = socket);
+      // The first may come before the event loop has looked at the socket.
+      await nextTurn();
+      await nextTurn();
+    }
+  }
 }
 
 export async function pipe(context: Context): Promise<void> {
@@ -32,8 +53,11 @@ export async function pipe(context: Context): Promise<void> {
   const transfer = async (): Promise<boolean> => {
     const { socket } = client;
     const input = openInput();
+    const sending = new AbortController();
+    void readInBursts(socket, sending.signal);
     input.pipe(socket, { end: false });
     await once(input, 'end');
+    sending.abort();
     // The line break ends an inline command that lacks one.
     socket.write('\r\n');
     client.write(['ECHO', marker]);
