@@ -58,10 +58,13 @@ async function bundleExecutable([name, file]) {
 
 /** Node launches one copy for both module systems. A user's bundler cannot follow that, and takes the plain module. */
 async function bundleLibrary() {
-  const [built, plain] = await Promise.all([
-    bundleForLaunch(API, 'library'),
-    bundle(API, { file: 'dist/lib/library.js', format: 'esm' }),
-  ]);
+  const file = 'dist/lib/library.js';
+  const [built, plain] = await Promise.all([bundleForLaunch(API, 'library'), bundle(API, { file, format: 'esm' })]);
+  // It requires only Node's own modules, and has no `import.meta` once it is bundled as CommonJS.
+  writeFileSync(
+    file,
+    plain.output[0].code.replace('createRequire(import.meta.url)', 'createRequire(process.execPath)'),
+  );
   const exported = `export const { ${plain.output[0].exports.join(', ')} } = createRequire(import.meta.url)('./index.cjs');`;
   writeFileSync('dist/index.js', `import { createRequire } from 'node:module';\n${exported}\n`);
   writeFileSync('dist/index.cjs', "module.exports = require('./lib/launch.cjs')('library');\n");

@@ -2,7 +2,7 @@
 // about 45 ms, 6 MB when idle, and 15 MB once V8's compiler threads have run.
 const { closeSync, fstatSync, openSync, readSync } = require('node:fs');
 const { join } = require('node:path');
-const { runInThisContext, Script } = require('node:vm');
+const { runInNewContext, runInThisContext, Script } = require('node:vm');
 
 /**
  * Lends the file's bytes, in memory that does not come from malloc: once glibc has freed a block this large, it keeps
@@ -20,12 +20,21 @@ function withBytes(path, use) {
   return result;
 }
 
+/**
+ * Jest runs each test file in a realm of its own, and its matchers tell that realm's arrays and errors from those of the
+ * main one, which is the only one where a script can run. Each use of a global there calls into Node, so they become locals.
+ */
+function compileInThisRealm(source, filename) {
+  const globals = [...runInNewContext('Object.getOwnPropertyNames(globalThis)'), 'Buffer'].filter((name) =>
+    /^[A-Z]/.test(name),
+  );
+  const body = `const { ${globals} } = globalThis; return ${source}\n//# sourceURL=${encodeURI(filename)}`;
+  return new Function(body)();
+}
+
 function compile(filename) {
   const source = withBytes(filename, (bytes) => bytes.toString('latin1'));
-  // Jest runs each test file in a realm of its own, and its matchers tell that realm's arrays and errors from the main
-  // one's. A script can only be run in the main one.
-  // biome-ignore lint/security/noGlobalEval: The source is this package's own bundle.
-  if (runInThisContext('Object') !== Object) return globalThis.eval(`${source}//# sourceURL=${encodeURI(filename)}`);
+  if (runInThisContext('Object') !== Object) return compileInThisRealm(source, filename);
   // Another version of Node than the one that made the cache just ignores it.
   return withBytes(
     `${filename}.cache`,

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { Duplex } from 'node:stream';
 import { type Block, Slice } from '@cinnabar/bytes';
 import { afterIo, type Client, type Kernel, stopwatchMs } from '@cinnabar/kernel';
@@ -11,9 +12,10 @@ const STREAMING = /^(?:[ps]?(?:un)?subscribe|monitor|p?sync|replconf|client repl
 const STREAMING_CONTAINER = /^(?:client|script)$/i;
 /** How long calls may follow each other before the event loop gets a turn, which a caller that polls depends on. */
 const LONGEST_RUN_MS = 1;
+const LONG_OUTPUT_BYTES = 1024;
 
 /** Makes a value that shares no memory with the reply. */
-export type Decode<Value> = (reply: ParsedReply) => Value;
+export type Decode<Value> = (reply: ParsedReply, encoding: BufferEncoding) => Value;
 
 interface Waiter {
   readonly decode: Decode<unknown>;
@@ -22,14 +24,14 @@ interface Waiter {
   next: Waiter | undefined;
 }
 
-export function textReply(reply: ParsedReply): Reply {
-  return toPlainReply(reply, 'utf8') as Reply;
+export function textReply(reply: ParsedReply, encoding: BufferEncoding): Reply {
+  return toPlainReply(reply, encoding) as Reply;
 }
 
 export function bytesReply(reply: ParsedReply): Reply<Buffer> {
   if ('items' in reply) return reply.items.map(bytesReply);
   const isString = reply.type === 'bulk' || reply.type === 'status';
-  return isString ? Buffer.from(reply.bytes) : (textReply(reply) as Reply<Buffer>);
+  return isString ? Buffer.from(reply.bytes) : (textReply(reply, 'utf8') as Reply<Buffer>);
 }
 
 function checkRequest(command: string, args: readonly Argument[]): void {
@@ -99,8 +101,7 @@ export class LocalLink {
   private write(argument: Argument): void {
     if (typeof argument === 'object') return this.unsent.bulk(Slice.of(argument));
     const text = String(argument);
-    const isAscii = Buffer.byteLength(text) === text.length;
-    if (isAscii) this.unsent.bulkText(text);
+    if (Buffer.byteLength(text) === text.length) this.unsent.bulkText(text);
     else this.unsent.bulk(Slice.fromText(text, 'utf8'));
   }
 
@@ -132,19 +133,23 @@ export class LocalLink {
 
   /** The bytes are whole replies, and the server uses them again once this returns. */
   private receive(bytes: Buffer): void {
+    const isLong = bytes.length > LONG_OUTPUT_BYTES;
+    // It gives the same strings, sooner.
+    const encoding = isLong && isAscii(bytes) ? 'latin1' : 'utf8';
     this.parser.feed(bytes);
     for (let reply = this.parser.next(); reply !== undefined; reply = this.parser.next()) {
       if (reply.type === 'push' || this.first === undefined) continue;
       const { decode, resolve, reject } = this.takeWaiter();
       try {
         if (reply.type === 'error') reject(new ServerError(reply.text('utf8')));
-        else resolve(decode(reply));
+        else resolve(decode(reply, encoding));
       } catch (error) {
         // A value may be too long for a string.
         reject(error as Error);
       }
     }
-    this.parser.takeUnread();
+    // Otherwise the parser would keep the block alive until the next reply.
+    if (isLong) this.parser.takeUnread();
   }
 
   private takeWaiter(): Waiter {

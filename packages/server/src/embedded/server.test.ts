@@ -35,6 +35,7 @@ test('calls made together keep their order, and their replies outlive later ones
   const calls = values.flatMap((value) => [server.callBuffer('SET', 'k', value), server.callBuffer('GET', 'k')]);
   const replies = await Promise.all(calls);
   await server.call('MGET', 'k', 'k');
+  for (const text of ['e'.repeat(5000), 'é'.repeat(5000)]) expect(await server.call('ECHO', text)).toBe(text);
   expect(values.map((value, i) => value.equals(replies[2 * i + 1]))).toEqual(values.map(() => true));
 });
 
