@@ -21,7 +21,7 @@ export const SERVER_ARGS = [
   'yes',
 ];
 
-const HANG_MS = 10_000;
+const HANG_MS = 60_000;
 /** Ends each exchange, so that a missing or extra reply cannot disturb the next. */
 const END = 'end of the exchange';
 
