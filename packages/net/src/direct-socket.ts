@@ -7,9 +7,16 @@ import { Socket, type SocketConstructorOpts } from 'node:net';
 import type { Block, BlockPool } from '@cinnabar/bytes';
 import { Connection, type Endpoints } from './connection.ts';
 
+interface Handle {
+  /** On Windows it is -1, which is NO_DESCRIPTOR. */
+  readonly fd: number;
+  readonly writeQueueSize: number;
+  /** The TCP handle under a TLS one. */
+  readonly _parent?: Handle;
+}
+
 interface WithHandle {
-  /** On Windows `fd` is -1, which is NO_DESCRIPTOR. */
-  _handle: { readonly fd: number; readonly writeQueueSize: number } | null;
+  _handle: Handle | null;
 }
 
 /** `accepted` must come from a server with `pauseOnConnect`. */
@@ -39,5 +46,6 @@ export function wrapSocket(socket: Socket, endpoints: Endpoints, pool: BlockPool
 
 /** What is left of the write in progress. Streams report only a write's end, which for a long reply may be minutes off. */
 export function bytesInFlight({ stream }: Connection): number {
-  return (stream as unknown as Partial<WithHandle>)._handle?.writeQueueSize ?? 0;
+  const handle = (stream as unknown as Partial<WithHandle>)._handle;
+  return (handle?._parent ?? handle)?.writeQueueSize ?? 0;
 }

@@ -1,18 +1,27 @@
 import { once } from 'node:events';
-import { connect } from 'node:net';
-import { Listener, tcpEndpoints } from '@cinnabar/net';
+import net from 'node:net';
+import tls from 'node:tls';
+import { tcpEndpoints, wrapSocket } from '@cinnabar/net';
 import { expect, onTestFinished, test } from 'vitest';
+import { issueCertificate } from '../../../test-e2e/support/certificates.ts';
 import { startInProcess } from './in-process.ts';
 
 /** More than the OS buffers at both ends, so a client that has read this much has let the server write. */
 const STEP_BYTES = 12 * 2 ** 20;
 const STEPS = 4;
+const HOST = '127.0.0.1';
 
-test('timeout spares a client while it downloads one long reply, and closes it once it stops', async () => {
+test.each([
+  ['TCP', net],
+  ['TLS', tls],
+])('over %s, timeout spares a client while it downloads one long reply, and no longer', async (_name, transport) => {
   const { kernel, clock } = await startInProcess({ settings: { timeout: 2 } });
-  const accept = (socket) => kernel.clients.accept(kernel.listeners.acceptor.adopt(socket, tcpEndpoints(socket)));
-  const listener = await Listener.onPort(['127.0.0.1'], 0, 1, accept);
-  const socket = connect(listener.port, '127.0.0.1');
+  const authority = issueCertificate('authority');
+  const { key, cert } = issueCertificate('server', authority);
+  const accept = (socket) => kernel.clients.accept(wrapSocket(socket, tcpEndpoints(socket), kernel.pool));
+  const listener = transport.createServer({ key, cert }, accept).listen(0, HOST);
+  await once(listener, 'listening');
+  const socket = transport.connect({ host: HOST, port: listener.address().port, ca: authority.cert });
   onTestFinished(() => {
     listener.close();
     socket.destroy();
