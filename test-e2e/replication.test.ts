@@ -44,6 +44,19 @@ test('a replica continues after a broken link, its own restart, and a promotion'
   expect(await syncCounts(first)).toEqual({ full: 0, partial: 2 });
 });
 
+test.each(['yes', 'no'])(
+  'a snapshot stops when its only replica leaves, with repl-diskless-sync %s',
+  async (isDiskless) => {
+    const master = await launchNode({ args: ['--repl-diskless-sync', isDiskless, '--rdb-key-save-delay', 60_000_000] });
+    await master.client.call('DEBUG', 'POPULATE', 100);
+    const replica = await launchNode({ master });
+    await eventually(async () => (await master.client.info()).rdb_bgsave_in_progress === '1');
+    expect((await master.client.info()).slave0).toContain('state=wait_bgsave');
+    await replica.client.call('REPLICAOF', 'NO', 'ONE');
+    await eventually(async () => (await master.client.info()).rdb_bgsave_in_progress === '0');
+  },
+);
+
 test('a killed master resumes its history from its AOF', async () => {
   const master = await launchNode({ args: ['--appendonly', 'yes'] });
   const replica = await launchNode({ master });

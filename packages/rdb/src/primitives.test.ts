@@ -14,6 +14,18 @@ test('the checksum is CRC-64/Jones, however the input is cut', () => {
     expect(new Crc64().add(view, 0, cut).add(view, cut, 9 - cut).value).toBe(0xe9c6d914c4b8d9can);
 });
 
+test('the checksum of any bytes is what taking them a bit at a time gives', () => {
+  const property = fc.property(fc.uint8Array({ maxLength: 100, size: 'max' }), (bytes) => {
+    let want = 0n;
+    for (const byte of bytes) {
+      want ^= BigInt(byte);
+      for (let bit = 0; bit < 8; bit++) want = (want >> 1n) ^ ((want & 1n) * 0x95ac9329ac4bc9b5n);
+    }
+    expect(new Crc64().add(new DataView(bytes.buffer), 0, bytes.length).value).toBe(want);
+  });
+  fc.assert(property, { seed: 1 });
+});
+
 test('strings and sizes read back as they were written', () => {
   const text = fc.oneof(
     fc.string(),

@@ -15,7 +15,7 @@ const RANGES_A_STEP = 16;
  */
 export function saveTable(table: HashTable, write: (record: Pointer) => void): Remainder | undefined {
   if (table.size > MOST_RECORDS_AT_ONCE) return new TableRemainder(table, write);
-  table.forEach(write);
+  table.walk(write);
   return undefined;
 }
 

@@ -15,6 +15,7 @@ const LONGEST_LENGTH_BYTES = 9;
 const LONGEST_INT32 = 11;
 const LONGEST_UNCOMPRESSED = 20;
 const LEAST_SAVING = 4;
+const NINE = 0x39;
 
 /** Takes what a writer has written, or moves it, and leaves room for `bytes` more. */
 export type Overflow = (writer: RdbWriter, bytes: number) => void;
@@ -95,14 +96,39 @@ export class RdbWriter {
     bytes.copyTo(this.view, at);
   }
 
-  /** Any bytes, a listpack's too: as an integer, compressed or plain, whichever is shortest. */
+  /**
+   * Any bytes, a listpack's too: as an integer, compressed or plain, whichever is shortest. It is kept in one piece, too
+   * long for V8 to inline: compiling a copy into every codec took longer than saving millions of elements.
+   */
   string(bytes: Slice): void {
     const { length } = bytes;
     const start = this.reserve(length + 2 * LONGEST_LENGTH_BYTES);
-    if (length <= LONGEST_INT32 ? this.tryInteger(bytes) : length > LONGEST_UNCOMPRESSED && this.tryCompressing(bytes))
-      return;
-    const at = this.putSize(start, length);
-    copyBytes(bytes.view, bytes.start, this.view, at, length);
+    const { view, compressor } = this;
+    if (length > 0 && length <= LONGEST_INT32 && bytes.view.getUint8(bytes.start) <= NINE) {
+      const value = parseInt64(bytes);
+      if (typeof value === 'number' && (value | 0) === value) {
+        const power = (value << 24) >> 24 === value ? 0 : (value << 16) >> 16 === value ? 1 : 2;
+        view.setUint8(start, Prefix.Int8 + power);
+        view.setInt32(start + 1, value, true);
+        this.length = start + 1 + (1 << power);
+        return;
+      }
+    } else if (length > LONGEST_UNCOMPRESSED && compressor !== undefined) {
+      // In place, guessing that the two lengths will be equally wide.
+      const guessedAt = start + 1 + 2 * bytesOfLength(length);
+      const compressedLength = compressor.compress(bytes, view, guessedAt, length - LEAST_SAVING);
+      if (compressedLength > 0) {
+        view.setUint8(start, Prefix.Compressed);
+        const at = this.putSize(this.putSize(start + 1, compressedLength), length);
+        if (at !== guessedAt) moveBytes(view, guessedAt, at, compressedLength);
+        this.length = at + compressedLength;
+        return;
+      }
+    }
+    const at = start + bytesOfLength(length);
+    if (length < Prefix.Length14) view.setUint8(start, length);
+    else this.putSize(start, length);
+    copyBytes(bytes.view, bytes.start, view, at, length);
     this.length = at + length;
   }
 
@@ -117,30 +143,6 @@ export class RdbWriter {
     this.size(compressed.length);
     this.size(length);
     this.raw(compressed);
-  }
-
-  private tryInteger(bytes: Slice): boolean {
-    const value = parseInt64(bytes);
-    if (typeof value !== 'number' || (value | 0) !== value) return false;
-    const power = (value << 24) >> 24 === value ? 0 : (value << 16) >> 16 === value ? 1 : 2;
-    this.view.setUint8(this.length, Prefix.Int8 + power);
-    this.view.setInt32(this.length + 1, value, true);
-    this.length += 1 + (1 << power);
-    return true;
-  }
-
-  /** Compresses in place, guessing that the two lengths will be equally wide. */
-  private tryCompressing(bytes: Slice): boolean {
-    if (this.compressor === undefined) return false;
-    const { view, length: start } = this;
-    const guessedAt = start + 1 + 2 * bytesOfLength(bytes.length);
-    const length = this.compressor.compress(bytes, view, guessedAt, bytes.length - LEAST_SAVING);
-    if (length === 0) return false;
-    view.setUint8(start, Prefix.Compressed);
-    const at = this.putSize(this.putSize(start + 1, length), bytes.length);
-    if (at !== guessedAt) moveBytes(view, guessedAt, at, length);
-    this.length = at + length;
-    return true;
   }
 
   /** Returns the offset after it. */
@@ -161,7 +163,8 @@ export class RdbWriter {
 
   /** Returns where to write. It may change `view`, so call it first. */
   private reserve(bytes: number): number {
-    if (this.length + bytes > this.capacity) this.overflow(this, bytes);
+    // A plain call would be inlined, with the checksum and the file's code, and compiled again for each new snapshot.
+    if (this.length + bytes > this.capacity) Reflect.apply(this.overflow, undefined, [this, bytes]);
     return this.length;
   }
 

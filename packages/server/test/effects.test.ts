@@ -46,3 +46,12 @@ test('effects go out before the replies that depend on them', async () => {
   expect(await connect().send('SET a 1', 'SET b 2')).toBe('+OK +OK');
   expect(sentBeforeEffects).toEqual([0]);
 });
+
+test('the writes of a pipeline keep their order among reads, rewritten commands and transactions', async () => {
+  const { connect, recordEffects } = await startInProcess();
+  const effects = recordEffects();
+  const sets = Array.from({ length: 100 }, (_, i) => `SET k${i} ${'v'.repeat(5 * i + 1)}`);
+  const transaction = ['MULTI', 'INCR n', 'INCR n', 'EXEC'];
+  await connect().send(...sets, 'GET k1', 'DEL k1', 'DELIFEQ k0 v', 'DEL k2', ...transaction, 'DEL k3');
+  expect(effects()).toEqual(['SELECT 0', ...sets, 'DEL k1', 'DEL k0', 'DEL k2', ...transaction, 'DEL k3']);
+});

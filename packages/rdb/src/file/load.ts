@@ -116,6 +116,7 @@ export class RdbLoad {
       reader.beginRecord();
       const byte = reader.byte();
       if (byte >= FIRST_OPCODE) this.readOpcode(byte);
+      else if (byte === RdbType.String && this.isPlain) this.readPlainString();
       else {
         reader.string(this.key);
         this.isInKey = true;
@@ -125,6 +126,24 @@ export class RdbLoad {
       }
     }
     return undefined;
+  }
+
+  /** Whether the coming key needs nothing but to be added. */
+  private get isPlain(): boolean {
+    return (this.deadline ?? this.idleSeconds ?? this.frequency) === undefined && !this.options.isMerging;
+  }
+
+  /** The usual record, by a shorter way. */
+  private readPlainString(): void {
+    const { reader, key } = this;
+    const { string } = this.values;
+    reader.string(key);
+    this.isInKey = true;
+    reader.string(string);
+    if (!StringLoader.takes(string)) return this.storeValue(true);
+    this.isInKey = false;
+    this.keyCount++;
+    this.strings.add(key, string, undefined);
   }
 
   private readHeader(): void {
