@@ -6,8 +6,9 @@ import type { DataCall } from '../shared/call.ts';
 
 /** The arguments from `first` up to `end`, `step` apart. Each has a slice of its own. */
 export function wordsAt(args: Arguments, first: number, end: number, step = 1): Slice[] {
-  const words: Slice[] = [];
-  for (let i = first; i < end; i += step) words.push(args.at(i));
+  // Nearly always there is one, and pushing to an empty array would make room for seventeen.
+  const words = first < end ? [args.at(first)] : [];
+  for (let i = first + step; i < end; i += step) words.push(args.at(i));
   return words;
 }
 

@@ -57,15 +57,17 @@ const scan = command({
     const nextCursor = db.keys.table.scan(cursor, wanted, entries);
     keyspace.arena.touch(entries);
     const key = new Slice();
-    const found = entries.filter(
-      (entry) =>
+    let count = 0;
+    for (const entry of entries) {
+      const isWanted =
         (glob === undefined || glob.matches(keyspace.keyOf(entry, key))) &&
         isAlive(call, entry) &&
-        (typeName === undefined || keyspace.values.typeNameOf(entry).toLowerCase() === typeName),
-    );
+        (typeName === undefined || keyspace.values.typeNameOf(entry).toLowerCase() === typeName);
+      if (isWanted) entries[count++] = entry;
+    }
     const mark = beginScanReply(reply, nextCursor);
-    for (const entry of found) reply.bulk(keyspace.keyOf(entry, key));
-    reply.end(mark, 'array', found.length);
+    for (let i = 0; i < count; i++) reply.bulk(keyspace.keyOf(entries[i]!, key));
+    reply.end(mark, 'array', count);
   },
 });
 

@@ -36,6 +36,9 @@ import {
 } from './page.ts';
 import { hasKey, readKey, skipKey, storedKeyBytes, writeKey } from './record.ts';
 
+/** A smaller table is likely to be in the cache already, and fetching its records ahead would only cost. */
+const MOST_CACHED_RECORDS = 8192;
+
 export class HashTable extends Directory {
   private readonly prefixBytes: number;
   /** Lookups that `prefetch` has made already. Dropped when any record may have moved. */
@@ -375,7 +378,8 @@ export class HashTable extends Directory {
   private visitPage(index: number, visit: (record: Pointer, hash: number) => void): void {
     const page = this.pageAt(index);
     const words = this.arena.wordsOf(page);
-    touchRecords(this.arena, words, wordIndexOf(page), wordIndexOf(page) + (this.mask + 1) * 2);
+    if (this.size > MOST_CACHED_RECORDS)
+      touchRecords(this.arena, words, wordIndexOf(page), wordIndexOf(page) + SLOT_WORDS_A_PAGE);
     for (let at = wordIndexOf(page), last = at + this.mask * 2; at <= last; at += 2) {
       if (words[at + RECORD] !== NULL) visit(words[at + RECORD]!, words[at + HASH]!);
     }
