@@ -9,8 +9,13 @@ const { setTimeout: sleep } = require('node:timers/promises');
 const { Script } = require('node:vm');
 
 const LOOPBACK = '127.0.0.1';
-const SCRIPT =
-  "local n = tonumber(ARGV[1]) for i = 1, n do if redis.call('get', KEYS[1]) then return {i .. ''} end end";
+/** It has the usual kinds of statement and expression, so that most of the Lua compiler runs. */
+const SCRIPT = `--[[ A comment. ]]
+  local function read(key, options) return redis.call('get', key .. '') or options and options.default end
+  local n, found = tonumber(ARGV[1]), {}
+  for i = 1, n do if not read(KEYS[1], {default = 0}) or i - 1 > #found then return -1 else found[i] = i end end
+  for _, i in ipairs(found) do return {i} end`;
+const EVAL = ['EVAL', SCRIPT, '1', 's', '1'];
 const EVERYDAY_COMMANDS = [
   ...`INFO, SELECT 0, CLIENT SETINFO LIB-NAME client, PING, SET s 1 EX 60, SET s 2 EX 90, GET s, INCR s, MGET s t, HSET h f 1,
     HSET h f v, HGET h f, HGETALL h, RPUSH l a b, RPUSH l c, LRANGE l 0 -1, LLEN l, LPOP l, SADD t a, SADD t b, SMEMBERS t,
@@ -18,7 +23,7 @@ const EVERYDAY_COMMANDS = [
     SET s 2, EXEC, PUBLISH c m`
     .split(/,\s+/)
     .map((line) => line.split(' ')),
-  ['EVAL', SCRIPT, '1', 's', '1'],
+  EVAL,
   ['FLUSHALL'],
 ];
 
@@ -52,8 +57,8 @@ async function send(port, commands) {
   await once(socket.resume(), 'close');
 }
 
-/** No more than a start, as whatever is in the cache takes memory in an idle server. It ends the process. */
-async function startAndStop(configuration) {
+/** Little more than a start, as whatever is in the cache takes memory in an idle server. It ends the process. */
+async function startAndStop(configuration, ...commands) {
   const folder = mkdtempSync(join(tmpdir(), 'cinnabar-build-'));
   process.once('exit', () => rmSync(folder, { recursive: true }));
   const probe = await listen();
@@ -61,11 +66,11 @@ async function startAndStop(configuration) {
   await once(probe.close(), 'close');
   writeFileSync(join(folder, 'server.conf'), configuration);
   run(join(folder, 'server.conf'), '--dir', folder, '--bind', LOOPBACK, '--port', port);
-  for (;;) await send(port, [['PING'], ['SHUTDOWN', 'NOSAVE']]).catch(() => sleep(10));
+  for (;;) await send(port, [['PING'], ...commands, ['SHUTDOWN', 'NOSAVE']]).catch(() => sleep(10));
 }
 
 const REHEARSALS = {
-  'redis-server': () => startAndStop('databases 16'),
+  'redis-server': () => startAndStop('databases 16', EVAL),
   'redis-sentinel': () => startAndStop(''),
   async 'redis-cli'() {
     const server = await listen((socket) => socket.on('data', () => socket.write('*2\r\n$1\r\na\r\n:1\r\n')));

@@ -1,4 +1,3 @@
-export type { CompileOptions } from './compiler/unit.ts';
 export { LuaError, ScriptError } from './errors.ts';
 export type { Arguments } from './library/arguments.ts';
 export { displayText, protectedCall } from './library/base.ts';

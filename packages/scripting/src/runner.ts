@@ -7,7 +7,6 @@ import {
   type Command,
   type Ending,
   GatePlace,
-  type Hook,
   type Kernel,
   ReplyError,
   type SelectedDatabase,
@@ -15,12 +14,10 @@ import {
   stopwatchMs,
 } from '@cinnabar/kernel';
 import {
-  type CompileOptions,
   displayText,
   first,
   Lua,
   LuaError,
-  type LuaFunction,
   LuaTable,
   type LuaValue,
   NO_VALUES,
@@ -89,7 +86,6 @@ export class Runner {
   /** How long Lua may run before it is paused; 0 is for ever. */
   limitMs = 0;
 
-  private readonly compiling: Hook<boolean, number>;
   private readonly requests: RequestBuilder;
   private readonly texts = new RecentTexts();
   private readonly firstKey: KnownKey = { text: undefined, bytes: new Slice() };
@@ -102,8 +98,7 @@ export class Runner {
   private awaited: Suspended | undefined = undefined;
   private thresholdMs = 0;
 
-  constructor(kernel: Kernel, compiling: Hook<boolean, number>) {
-    this.compiling = compiling;
+  constructor(kernel: Kernel) {
     this.kernel = kernel;
     this.requests = new RequestBuilder(kernel);
     this.lua = new Lua({
@@ -117,15 +112,6 @@ export class Runner {
 
   get elapsedMs(): number {
     return this.startedMs === 0 ? 0 : stopwatchMs() - this.startedMs;
-  }
-
-  compile(source: string, name: string, options: CompileOptions): LuaFunction {
-    this.compiling.emit(true, source.length);
-    try {
-      return this.lua.compile(source, name, options);
-    } finally {
-      this.compiling.emit(false, source.length);
-    }
   }
 
   /** Starts timing Lua afresh. */

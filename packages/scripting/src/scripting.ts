@@ -17,7 +17,7 @@ export class Scripting {
   readonly libraries = new Libraries(() => this.runner);
   /** The clients whose next EVAL goes to the debugger. */
   readonly debugModes = new Map<Client, 'yes' | 'sync'>();
-  /** The compiler is about to start on so many bytes of source, or has ended. */
+  /** The compiler is about to start on a script of so many bytes, or has ended. */
   readonly compiling = new Hook<boolean, number>();
   readonly createScratchServer: CreateScratchServer;
   private readonly kernel: Kernel;
@@ -34,7 +34,7 @@ export class Scripting {
 
   /** Made on first use, so that a server with no scripts has no Lua. */
   get runner(): Runner {
-    this.madeRunner ??= new Runner(this.kernel, this.compiling);
+    this.madeRunner ??= new Runner(this.kernel);
     return this.madeRunner;
   }
 
@@ -50,10 +50,11 @@ export class Scripting {
 
   compile(source: string, isStepped: boolean): Script {
     const { flags, code } = readScriptHeader(source);
-    const { runner } = this;
-    runner.lua.runtime.globals = runner.globals.ofScripts;
+    this.compiling.emit(true, source.length);
+    const { lua, globals } = this.runner;
+    lua.runtime.globals = globals.ofScripts;
     try {
-      const main = runner.compile(code, '@user_script', {
+      const main = lua.compile(code, '@user_script', {
         changingGlobals: PER_RUN_GLOBALS,
         isExposed: false,
         isStepped,
@@ -62,6 +63,8 @@ export class Scripting {
     } catch (thrown) {
       if (!(thrown instanceof LuaError)) throw thrown;
       throw new ReplyError(`ERR Error compiling script (new function): ${thrown.value as string}`);
+    } finally {
+      this.compiling.emit(false, source.length);
     }
   }
 

@@ -102,7 +102,8 @@ export class Writer {
   directForm(parameterCount: number, hasVarargs: boolean, context: string[]): string {
     const parameters = this.#registers(0, parameterCount).concat(hasVarargs ? ['...V'] : []);
     const locals = this.#registers(parameterCount, this.#registerCount).concat('x,F,d=rt.room-1');
-    return `(${parameters}){var ${locals};${this.#withLadder(this.#direct, context)}}`;
+    // Unlike `+`, `join` copies, so the many pieces are garbage before the next collection would have to move them.
+    return [`(${parameters}){var ${locals};`, this.#withLadder(this.#direct, context), '}'].join('');
   }
 
   /** A `Resumer`. */

@@ -69,7 +69,7 @@ export function loadLibrary(runner: Runner, source: string, limitMs: number): Li
   });
   try {
     // The globals differ between loading and running, so none can be looked up ahead.
-    const main = runner.compile(code, '@user_function', {
+    const main = lua.compile(code, '@user_function', {
       changingGlobals: undefined,
       isExposed: false,
       isStepped: false,
