@@ -59,6 +59,7 @@ export class Lua {
 
   /** Compiles against `runtime.globals`. Throws a `LuaError` if the source is faulty. */
   compile(source: string, name: string, options: CompileOptions): LuaFunction {
+    this.runtime.memory.beginCompiling();
     return compile(this.runtime, source, name, options);
   }
 

@@ -14,6 +14,9 @@ const BYTES_BETWEEN_CHECKS = 8 * 2 ** 20;
 const SHARE_AFTER_COLLECTION = 0.8;
 /** A library's variables outlive a run, so many runs together must also stop short of V8's limit. */
 const FULLEST_HEAP = 0.85;
+/** Compiled scripts are kept, so they stop sooner, which leaves room to run them. */
+const FULLEST_HEAP_TO_COMPILE = 0.8;
+const FULLEST_COLLECTED_HEAP_TO_COMPILE = 0.77;
 /** Shorter strings are not counted: a script cannot make many before it runs out of fuel and the heap is measured. */
 export const LONGEST_LAZY_STRING = 1024;
 /** A table's object and its first few slots. */
@@ -32,6 +35,14 @@ export class MemoryGuard {
 
   beginRun(): void {
     this.#baseline = 0;
+  }
+
+  /** For a chunk of the host's, which is no part of any run. */
+  beginCompiling(): void {
+    this.beginRun();
+    if (usedHeapBytes() <= heapLimitBytes() * FULLEST_HEAP_TO_COMPILE) return;
+    collectGarbage();
+    if (usedHeapBytes() > heapLimitBytes() * FULLEST_COLLECTED_HEAP_TO_COMPILE) throw new LuaError(NO_MEMORY_MESSAGE);
   }
 
   /** To be called before making something of this size. */

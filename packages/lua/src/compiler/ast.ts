@@ -128,4 +128,5 @@ export type Statement = { readonly line: number } & (
 export interface Program {
   readonly main: FunctionNode;
   readonly globalNames: ReadonlySet<string>;
+  readonly tokenCount: number;
 }

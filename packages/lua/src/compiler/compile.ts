@@ -36,6 +36,7 @@ const COMPILE_LABEL_SIZE = 80;
 
 /** About the memory that compiling takes. */
 const BYTES_PER_SOURCE_BYTE = 8;
+const BYTES_PER_TOKEN = 300;
 
 /** All that generated code can reach, besides the runtime, its constants and its sites. */
 const SUPPORT = {
@@ -100,7 +101,8 @@ export function compile(runtime: Runtime, source: string, name: string, options:
 }
 
 function build(chunk: Chunk, source: string, options: CompileOptions, wantsResumers: boolean) {
-  const { main, globalNames } = parse(source);
+  const { main, globalNames, tokenCount } = parse(source);
+  if (!wantsResumers) chunk.runtime.memory.reserve(tokenCount * BYTES_PER_TOKEN);
   const hasMetamethods =
     options.isExposed || options.isStepped || WAYS_TO_METAMETHODS.some((name) => globalNames.has(name));
   const unit = new Unit(chunk, options, hasMetamethods, wantsResumers);

@@ -47,11 +47,11 @@ export class Lexer {
   line = 1;
   /** Where the token before it ends. */
   previousLine = 1;
+  tokenCount = 0;
 
   readonly #source: string;
   #at = 0;
   #start = 0;
-  #count = 0;
 
   constructor(source: string) {
     this.#source = source;
@@ -60,7 +60,7 @@ export class Lexer {
 
   next(): void {
     this.previousLine = this.line;
-    if (++this.#count > MAX_TOKENS) throw new CompileError(this.line, 'chunk has too many tokens');
+    if (++this.tokenCount > MAX_TOKENS) throw new CompileError(this.line, 'chunk has too many tokens');
     this.token = this.#scan();
   }
 

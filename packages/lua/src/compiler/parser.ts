@@ -19,7 +19,7 @@ class Parser extends ExpressionParser {
     main.body = this.#statements();
     main.endLine = this.lexer.previousLine;
     this.expect('<eof>');
-    return { main, globalNames: this.scope.globalNames };
+    return { main, globalNames: this.scope.globalNames, tokenCount: this.lexer.tokenCount };
   }
 
   protected functionStatements(): Statement[] {
