@@ -21,8 +21,11 @@ function tagOf({ view, start, length }: Slice): number {
 export class RecentTexts {
   private readonly texts = new Array<string>(SLOT_COUNT).fill('');
   private readonly bytes = new DataView(new ArrayBuffer(SLOT_COUNT * LONGEST_TEXT));
-  /** Of the latest miss in each slot. A text is kept only once it comes again, so that unique ones displace nothing. */
-  private readonly missedTags = new Int32Array(SLOT_COUNT);
+  /**
+   * For each slot, the tag of its text and then that of its latest miss. A text is kept only once it comes again, so a
+   * unique one displaces nothing, and touches nothing but this.
+   */
+  private readonly tags = new Int32Array(2 * SLOT_COUNT);
 
   textOf(slice: Slice): string {
     const { view, start, length } = slice;
@@ -30,13 +33,17 @@ export class RecentTexts {
     if (length === 0 || length > LONGEST_TEXT) return slice.toString();
     const tag = tagOf(slice);
     const slot = tag >>> (32 - SLOT_BITS);
-    const known = this.texts[slot]!;
-    if (known.length === length && bytesEqual(view, start, this.bytes, slot * LONGEST_TEXT, length)) return known;
+    const { tags, texts, bytes } = this;
+    if (tags[2 * slot] === tag) {
+      const known = texts[slot]!;
+      if (known.length === length && bytesEqual(view, start, bytes, slot * LONGEST_TEXT, length)) return known;
+    }
     const text = slice.toString();
-    if (this.missedTags[slot] === tag) {
-      this.texts[slot] = text;
-      slice.copyTo(this.bytes, slot * LONGEST_TEXT);
-    } else this.missedTags[slot] = tag;
+    if (tags[2 * slot + 1] === tag) {
+      tags[2 * slot] = tag;
+      texts[slot] = text;
+      slice.copyTo(bytes, slot * LONGEST_TEXT);
+    } else tags[2 * slot + 1] = tag;
     return text;
   }
 }
