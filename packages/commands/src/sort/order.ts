@@ -1,7 +1,7 @@
 /** The order in which SORT gives its elements. Each kind of order is a numeric key for each, and a way to break ties. */
 import { parseDouble, Slice } from '@cinnabar/bytes';
 import { ReplyError } from '@cinnabar/kernel';
-import type { BreakTie, Ranking } from '@cinnabar/structures';
+import { type BreakTie, heapLimitBytes, type Ranking, usedHeapBytes } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { localeCollate } from './collation.ts';
 import type { SortOptions } from './options.ts';
@@ -14,6 +14,10 @@ const KEY_BYTES = 6;
 const MISSING_KEY = -1;
 /** Far more than any collation needs, and short enough to be a string. */
 const LONGEST_COLLATED = 2 ** 20;
+/** The most that a string takes besides its characters, with its place in an array. */
+const STRING_BYTES = 32;
+/** Up to this much, strings are made without a look at the heap. */
+const SURELY_FREE_BYTES = 2 ** 20;
 
 function weighByScore({ db }: DataCall, { elements, ranking }: SortWorkspace, { by }: SortOptions): BreakTie {
   for (let i = 0; i < elements.count; i++) {
@@ -68,8 +72,14 @@ function weighByText({ db, kernel }: DataCall, workspace: SortWorkspace, { by, t
   const collator = targetAt === undefined && collation.collatorFor(kernel.config.get(localeCollate));
   if (!collator) return weighByBytes(weights, ranking);
   const textAt = (index: number): string => weights.at(index).asBuffer().toString('utf8', 0, LONGEST_COLLATED);
-  const texts = Array.from({ length: elements.count }, (_, index) => textAt(index));
-  return (a, b) => collator.compare(texts[a]!, texts[b]!) || weights.compare(a, b);
+  const texts = fitsOnHeap(weights) ? Array.from({ length: elements.count }, (_, index) => textAt(index)) : [];
+  return (a, b) => collator.compare(texts[a] ?? textAt(a), texts[b] ?? textAt(b)) || weights.compare(a, b);
+}
+
+/** Whether all may be decoded at once, which is quicker than at each comparison. */
+function fitsOnHeap({ count, bytes }: Texts): boolean {
+  const needed = 2 * bytes + count * STRING_BYTES;
+  return needed <= SURELY_FREE_BYTES || needed <= (heapLimitBytes() - usedHeapBytes()) / 2;
 }
 
 /** Fills the workspace's ranking, in order as far as the first `wanted` elements. */

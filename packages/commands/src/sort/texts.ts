@@ -15,6 +15,10 @@ export class Texts implements ElementSink {
   private block = Block.EMPTY;
   private readonly text = new Slice();
 
+  get bytes(): number {
+    return this.bounds[this.count]!;
+  }
+
   /** Starts afresh. */
   prepare(mostTexts: number): this {
     const guessedBytes = Math.min(mostTexts * GUESSED_TEXT_BYTES, MOST_BYTES);

@@ -1,4 +1,4 @@
-/** Compiled scripts live on Node's heap, and running out of that would end the process. */
+/** Running out of Node's heap would end the process. */
 import { expect, test } from 'vitest';
 import { launchForFile } from './support/index.ts';
 
@@ -21,4 +21,12 @@ test('SCRIPT LOAD is refused once the heap is full, and the loaded scripts still
   expect(await client.call('EVALSHA', sha, 0)).toBe(1);
   await client.call('SCRIPT', 'FLUSH');
   expect(await client.call('EVAL', scriptOf(0, 200), 0)).toBe(200);
+});
+
+test('SORT ALPHA in a locale takes more text than the heap holds', async () => {
+  const client = await server.connect();
+  await client.call('CONFIG', 'SET', 'locale-collate', 'en_US.UTF-8');
+  const padding = 'x'.repeat(1e5);
+  for (let i = 0; i < 600; i++) await client.call('RPUSH', 'list', `${i === 300 ? 'a' : 'B'}${i}${padding}`);
+  expect(await client.call('SORT', 'list', 'ALPHA', 'LIMIT', 0, 1)).toEqual([`a300${padding}`]);
 });
