@@ -1,13 +1,34 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { Connections } from '@cinnabar/topology';
+import { Connections, createCluster, planCluster } from '@cinnabar/topology';
 import { expect, onTestFinished, test } from 'vitest';
 import { issueCertificate } from '../support/certificates.ts';
+import { launchMember } from '../support/cluster.ts';
 import { eventually, executable, freePort, launch, temporaryFolder } from '../support/index.ts';
 import { testRepairs } from './repairs.ts';
 import { trib, tribOk } from './support.ts';
 
 testRepairs('cinnabar');
+
+test('create repeats a MEET that a stalled node let expire', async () => {
+  const members = await Promise.all([launchMember(), launchMember(), launchMember()]);
+  const connections = new Connections({ timeoutMs: 60_000 });
+  onTestFinished(() => connections.close());
+  const shards = planCluster(
+    members.map(({ server }) => `${server.host}:${server.port}`),
+    0,
+  );
+  const [stalled, other] = [0, 1].map((at) =>
+    members.find(({ server }) => shards[at].master.endsWith(`:${server.port}`)),
+  );
+  const report = ({ message }) => message === 'Joining the nodes' && stalled.server.signal('SIGSTOP');
+  const creating = createCluster(connections, shards, { report });
+  const isShakingHands = async () => (await other.client.call('CLUSTER', 'NODES')).includes(`:${stalled.server.port}@`);
+  await eventually(isShakingHands);
+  await eventually(async () => !(await isShakingHands()));
+  stalled.server.signal('SIGCONT');
+  expect((await creating).members).toHaveLength(3);
+});
 
 test('up serves, with a dashboard, until it is interrupted, and --dir keeps the data', async () => {
   const port = await freePort();

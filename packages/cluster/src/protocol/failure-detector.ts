@@ -17,8 +17,10 @@ export class FailureDetector {
   /** This node was not running, so the silence of that time is its own. */
   excuse(stalledMs: number): void {
     const { view, nowMs } = this.machine;
-    for (const node of view.nodes)
+    for (const node of view.nodes) {
       if (node.pingSentMs !== 0) node.pingSentMs = Math.min(nowMs, node.pingSentMs + stalledMs);
+      if (node.isHandshake) node.metMs = Math.min(nowMs, node.metMs + stalledMs);
+    }
   }
 
   tick(): void {

@@ -53,7 +53,7 @@ export async function createCluster(
 
   step(operation, 'Joining the nodes');
   await onEach(nodes, (node, at) =>
-    onEach(nodes.slice(0, Math.min(at, MOST_INTRODUCTIONS)), (other) => meet(connections, node, other)),
+    onEach(nodes.slice(0, Math.min(at, MOST_INTRODUCTIONS)), (other) => meet(connections, node, other, operation)),
   );
   await onEach(shards, ({ master, replicas }) =>
     onEach(replicas, (replica) => replicate(connections, nodeAt(replica), nodeAt(master), operation)),

@@ -56,7 +56,7 @@ export async function addNode(
   if (!isReplica) await copyFunctions(connections, master.address, address);
 
   step(options, `Adding ${address} as ${isReplica ? `a replica of ${master.address}` : 'a master'}`);
-  await onEach(cluster.members, (member) => meet(connections, node, member));
+  await onEach(cluster.members, (member) => meet(connections, node, member, options));
   if (isReplica) await replicate(connections, node, master, options);
   await waitUntilServing(connections, address, options);
   return waitForAgreement(connections, cluster.entry, options, ({ members }) =>

@@ -1,9 +1,12 @@
 /** Nodes that are about to join a cluster. */
+import { performance } from 'node:perf_hooks';
 import { type Address, splitAddress } from '../nodes/address.ts';
 import type { Connections } from '../nodes/connections.ts';
 import { countKeys } from '../nodes/replies.ts';
 import { type Operation, TopologyError, waitFor } from '../operation.ts';
 import { type ClusterNode, readView } from './view.ts';
+
+const MEET_AGAIN_MS = 2000;
 
 /** Refuses a node that has anything to lose. */
 export async function readNewcomer(connections: Connections, address: Address): Promise<ClusterNode> {
@@ -18,11 +21,31 @@ export async function readNewcomer(connections: Connections, address: Address): 
   return { ...myself, address };
 }
 
-export async function meet(connections: Connections, node: ClusterNode, other: ClusterNode): Promise<void> {
+/** Resolves once each knows the other. A node gives up a handshake that is slow, so the MEET is repeated. */
+export async function meet(
+  connections: Connections,
+  node: ClusterNode,
+  other: ClusterNode,
+  operation: Operation,
+): Promise<void> {
   // MEET takes no host name.
   const ip = (await connections.client(other.address)).socket.remoteAddress!;
   const busPort = other.busPort === undefined ? [] : [other.busPort];
-  await connections.call(node.address, 'CLUSTER', 'MEET', ip, splitAddress(other.address).port, ...busPort);
+  // The cheapest command that is refused for a stranger.
+  const requireKnown = ({ address }: ClusterNode, { id }: ClusterNode) =>
+    connections.call(address, 'CLUSTER', 'COUNT-FAILURE-REPORTS', id);
+  const introduce = () =>
+    connections.call(node.address, 'CLUSTER', 'MEET', ip, splitAddress(other.address).port, ...busPort);
+  await introduce();
+  let metMs = performance.now();
+  const areAcquainted = async () => {
+    if (performance.now() - metMs > MEET_AGAIN_MS) {
+      await introduce();
+      metMs = performance.now();
+    }
+    return Promise.all([requireKnown(node, other), requireKnown(other, node)]);
+  };
+  await waitFor(`${node.address} to meet ${other.address}`, areAcquainted, operation);
 }
 
 /** REPLICATE is refused until the handshake with the master is over. */
