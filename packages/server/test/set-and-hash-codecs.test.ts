@@ -143,3 +143,13 @@ test.each([
     `+OK ${digest}`,
   );
 });
+
+test('a large sorted set whose scores tie is built in the order of its members', async () => {
+  const client = (await startInProcess()).connect();
+  const starts = ['', 'a', 'a\0', 'x'.repeat(120)];
+  const pairs = Array.from({ length: 1200 }, (_, i) => [i % 7 === 0 ? i % 5 : 0, starts[i % 4] + (i >> 2).toString(3)]);
+  await client.send(['ZADD', 'z', ...pairs.flat()]);
+  const before = await client.send('ZRANGE z 0 -1');
+  expect(await client.send('ZUNIONSTORE copy 2 z z AGGREGATE MAX')).toBe(':1200');
+  expect(await client.send('ZRANGE copy 0 -1')).toBe(before);
+});

@@ -5,11 +5,14 @@ import { Type } from '../../entry.ts';
 import type { Keyspace } from '../../keyspace.ts';
 import { NO_PLACE, type Place, type Scores } from './members.ts';
 import type { SortedSet } from './sorted-set.ts';
+import { TieSort } from './tie-sort.ts';
 
 /** More than a member's framing and its score can take in a listpack. */
 const MOST_PACKED_OVERHEAD = 40;
 /** Up to this many, `find` looks through the list sooner than it could make a table. */
 const MOST_UNINDEXED = 48;
+/** Up to this many, the members are in the cache, and comparing them breaks ties soonest. */
+const MOST_COMPARED = 1024;
 
 /**
  * Makes a sorted set from members in any order. They are only listed as they come, and are sorted once at the end,
@@ -84,9 +87,9 @@ export class SortedSetBuilder {
     const isPacked = set.limits.allowListpack(list.count, this.longestMember, this.packedBytes);
     if (!isPacked && !this.isIndexed) this.index(list.count);
     this.sort();
-    const { keys, items, count } = list;
+    const { items, count } = list;
     if (isPacked) {
-      for (let i = 0; i < count; i++) set.packed.stage(set.indexed.memberAt(items[i]!), keys[i]!);
+      for (let i = 0; i < count; i++) set.packed.stage(set.indexed.memberAt(items[i]!), this.scoreAt(items[i]!));
       this.discard();
       set.packed.create();
     } else {
@@ -123,6 +126,7 @@ export class SortedSetBuilder {
     const { arena, list } = this;
     const { keys, items, count } = list;
     for (let i = 0; i < count; i++) keys[i] = scoreOfRecord(arena, items[i]!);
+    if (count > MOST_COMPARED) return new TieSort(arena).sort(list);
     const other = new Slice();
     list.sort((a, b) => this.set.indexed.memberAt(a).compare(memberOfRecord(arena, b, other)));
   }
