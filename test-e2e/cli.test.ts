@@ -62,6 +62,19 @@ test('bytes that are not UTF-8 pass through -x and --raw', async () => {
   expect(readFileSync(path).equals(value)).toBe(true);
 });
 
+test('a reply of many buffers is whole, in each format', async () => {
+  const items = Array.from({ length: 12_000 }, (_, i) => `"\x01${'x'.repeat(i % 1000 ? i % 90 : 70_000)}${i}`);
+  await client.call('RPUSH', 'long', ...items);
+  const [raw, json, standard] = await Promise.all(
+    ['--raw', '--json', '--no-raw'].map((f) => cli(`${f} lrange long 0 -1`)),
+  );
+  expect(raw.stdout.split('\n')).toEqual([...items, '']);
+  expect(JSON.parse(json.stdout)).toEqual(items);
+  const rows = items.map((item, i) => `${String(i + 1).padStart(5)}) "\\"\\x01${item.slice(2)}"`);
+  expect(standard.stdout.split('\n')).toEqual([...rows, '']);
+  await client.call('DEL', 'long');
+});
+
 test('a closed pipe ends it quietly', async () => {
   const { child, shows, seen, code } = start('-r 1000000 ping');
   await shows('PONG');
@@ -153,4 +166,6 @@ test('--tls trusts only the authority that it is given', async () => {
   const ping = (trust) => cli(`-p ${port} --tls --cert cert.pem --key key.pem ${trust} ping`, { cwd });
   const outcomes = await Promise.all(['--cacert ca.pem', '--insecure', '--cacert other.pem', ''].map(ping));
   expect(outcomes.map(({ code, stdout }) => stdout || code)).toEqual(['PONG\n', 'PONG\n', 1, 1]);
+  const anonymous = await cli(`-p ${port} --tls --cacert ca.pem ping`, { cwd });
+  expect(anonymous.stderr).toMatch(/^Error: [\w ]+\n$/);
 });

@@ -7,7 +7,8 @@ export class Failure extends Error {}
 
 /** The cause in the C library's words, which scripts look for. */
 export function describeError(error: unknown): string {
-  const { errno, code, message } = error as NodeJS.ErrnoException;
+  const { errno, code, message, reason } = error as NodeJS.ErrnoException & { reason?: string };
+  if (code?.startsWith('ERR_SSL_') && reason !== undefined) return reason;
   if (code === 'ENOTFOUND') return 'Name or service not known';
   if (error instanceof AggregateError) return describeError(error.errors[0]);
   const text = getSystemErrorMap().get(errno ?? 0)?.[1];

@@ -41,9 +41,11 @@ export class Terminal implements Input {
     });
     this.editor.on('SIGINT', () => assistant.interrupt());
     stdin.prependListener('keypress', (_text, key: { ctrl?: boolean; name?: string }) => {
-      if (this.showsHint) stdout.write(ERASE_TO_END);
-      this.showsHint = false;
+      // Whoever waits for a key shows a notice meanwhile, and a pasted line would be echoed over it.
+      if (this.showsHint || this.onKey !== undefined) stdout.write(ERASE_TO_END);
       if (!(key.ctrl && key.name === 'c')) this.onKey?.(undefined);
+      this.showsHint = false;
+      this.onKey = undefined;
     });
     // The editor completes a line only after this turn.
     stdin.on('keypress', () => setImmediate(() => this.showHint(assistant)));
