@@ -30,6 +30,7 @@ function bundle(input, output) {
     platform: 'node',
     transform: { target: 'node20' },
     optimization: { inlineConst: { mode: 'all' } },
+    checks: { bundlerTimings: false },
     plugins: [...v8Plugins, page.plugin],
     output: { codeSplitting: false, comments: false, ...output },
   });

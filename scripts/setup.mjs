@@ -15,6 +15,7 @@ function install() {
   // These describe the outer npm command; inherited, they would misdirect the install.
   const outerOnly = /^npm_config_(global|location|prefix|dry_run|omit)$/i;
   const env = Object.fromEntries(Object.entries(process.env).filter(([key]) => !outerOnly.test(key)));
+  console.error('Installing the dependencies...');
   rmSync('node_modules', { recursive: true, force: true });
   execSync(`npx --yes ${packageManager} install --frozen-lockfile --ignore-scripts`, { env, stdio: ['ignore', 2, 2] });
 }
