@@ -3,7 +3,7 @@ import assert from 'node:assert';
 import { type Command, eventually, executable, run, ServerProcess, type Value } from '../support/standalone.ts';
 
 /** Only a hang takes this long, even on a machine that starves the servers for a minute. */
-export const PATIENCE_MS = 300_000;
+const PATIENCE_MS = 300_000;
 
 const CONFIG = `
 cluster-enabled yes

@@ -13,7 +13,7 @@ export function mostRequests({ type, oncePerKey, readsEveryKey }: Case, size: Si
   return Math.min(MOST_REQUESTS, (oncePerKey ? keyCount : placeCount)(size, type));
 }
 
-export function expand(template: string, places: Place[], dump?: Buffer): Command[] {
+function expand(template: string, places: Place[], dump?: Buffer): Command[] {
   const makers = template.split(' ').map((word) => {
     const [prefix, name] = word.split('$');
     if (name === undefined) return () => word;
