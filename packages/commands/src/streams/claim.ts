@@ -108,6 +108,7 @@ const xclaim = command({
   flags: ['write', 'fast'],
   tips: ['nondeterministic_output'],
   keys: [keyAt(1, 'RW update')],
+  memberAt: 2,
   run(call) {
     const { db, args, reply } = call;
     const value = db.findForReadAndWrite(streamType, args.at(1));
@@ -142,6 +143,7 @@ const xautoclaim = command({
   flags: ['write', 'fast'],
   tips: ['nondeterministic_output'],
   keys: [keyAt(1, 'RW delete')],
+  memberAt: 2,
   run(call) {
     const { db, args, reply } = call;
     const terms = usualTerms(call, args.integer(4, BAD_AUTOMATIC_LEAST_IDLE));

@@ -52,6 +52,7 @@ const xack = command({
   arity: -4,
   flags: ['write', 'fast'],
   keys: [keyAt(1, 'RW update')],
+  memberAt: 2,
   run(call) {
     const { db, args, reply } = call;
     const group = findGroup(db.findForReadAndWrite(streamType, args.at(1)), args.at(2));
@@ -128,6 +129,7 @@ const xackdel = command({
   arity: -6,
   flags: ['write', 'fast'],
   keys: [keyAt(1, 'RW update delete')],
+  memberAt: 2,
   run(call) {
     const value = call.db.findForReadAndWrite(streamType, call.args.at(1));
     const selection = parseSelection(call.args, 3);

@@ -53,6 +53,7 @@ const create = command({
   arity: -5,
   flags: ['write', 'denyoom'],
   keys: [keyAt(2, 'RW insert')],
+  memberAt: 3,
   run(call) {
     const { db, args, reply } = call;
     const key = args.at(2);
@@ -76,6 +77,7 @@ const setid = command({
   arity: -5,
   flags: ['write'],
   keys: [keyAt(2, 'RW update')],
+  memberAt: 3,
   run(call) {
     const { args, reply } = call;
     const { entriesRead } = parseOptions(call, false);
@@ -95,6 +97,7 @@ const destroy = command({
   arity: 4,
   flags: ['write'],
   keys: [keyAt(2, 'RW delete')],
+  memberAt: 3,
   run(call) {
     const { args, reply } = call;
     const value = expectStream(call);
@@ -114,6 +117,7 @@ const createConsumer = command({
   arity: 5,
   flags: ['write', 'denyoom'],
   keys: [keyAt(2, 'RW insert')],
+  memberAt: 3,
   run(call) {
     const { kernel, args, reply } = call;
     const group = expectGroupOfSubcommand(call, expectStream(call));
@@ -131,6 +135,7 @@ const deleteConsumer = command({
   arity: 5,
   flags: ['write'],
   keys: [keyAt(2, 'RW delete')],
+  memberAt: 3,
   run(call) {
     const { args, reply } = call;
     const group = expectGroupOfSubcommand(call, expectStream(call));

@@ -23,7 +23,7 @@ export const streamsFeature: Feature = {
   parameters: streamParameters,
   install(kernel) {
     const { prefetcher, values } = kernel.get(Keyspace);
-    prefetcher.streams = kernel.provide(new Streams(kernel));
+    prefetcher.include(kernel.provide(new Streams(kernel)));
     values.register(streamType);
   },
 };

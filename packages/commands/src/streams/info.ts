@@ -187,6 +187,7 @@ const consumers = command({
   flags: ['readonly'],
   tips: ['nondeterministic_output'],
   keys: [keyAt(2, 'RO access')],
+  memberAt: 3,
   run(call) {
     const value = expectStream(call);
     const { consumers } = expectGroupOfSubcommand(call, value);

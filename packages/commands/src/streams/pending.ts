@@ -81,6 +81,7 @@ export const xpending = command({
   flags: ['readonly'],
   tips: ['nondeterministic_output'],
   keys: [keyAt(1, 'RO access')],
+  memberAt: 2,
   run(call) {
     const { count } = call.args;
     if (count === 3) summarise(call);

@@ -53,7 +53,8 @@ export class Group extends Named {
   entriesRead: Int64 = UNKNOWN;
   readonly pending: IdTree;
   readonly consumers = new Roster<Consumer>();
-  private readonly slots = new Slots<Consumer>();
+  /** Made with the first consumer. */
+  private slots: Slots<Consumer> | undefined = undefined;
 
   constructor(memory: StreamMemory, name: Slice) {
     super(memory, name);
@@ -63,7 +64,7 @@ export class Group extends Named {
 
   /** These three describe the current record of `pending`. */
   get owner(): Consumer {
-    return this.slots.at(this.pending.value);
+    return this.slots!.at(this.pending.value);
   }
 
   get deliveryTime(): Int64 {
@@ -75,6 +76,7 @@ export class Group extends Named {
   }
 
   addConsumer(name: Slice, nowMs: number): Consumer {
+    this.slots ??= new Slots();
     const consumer = new Consumer(this.memory, name, this.slots, nowMs);
     this.consumers.add(consumer);
     this.memory.charge(CONSUMER_BYTES);
@@ -150,7 +152,7 @@ export class Group extends Named {
   private freePartOf(consumer: Consumer): boolean {
     if (consumer.pending.freeLastLeaf()) return true;
     this.consumers.remove(consumer);
-    this.slots.remove(consumer.slot);
+    this.slots!.remove(consumer.slot);
     this.memory.charge(-CONSUMER_BYTES);
     return false;
   }

@@ -44,7 +44,7 @@ export class IdTree {
   private index = 0;
   /** The current record is known to be the last, which spares each append the way down. */
   private isOnLast = false;
-  private root: Pointer = NULL;
+  root: Pointer = NULL;
   private height = 0;
   /** The new right half of the node that has just split. */
   private sibling: Pointer = NULL;

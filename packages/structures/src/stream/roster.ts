@@ -13,7 +13,7 @@ export class Named {
   readonly nameHash: number;
   protected readonly memory: StreamMemory;
   private readonly nameLength: number;
-  private namePointer: Pointer;
+  namePointer: Pointer;
 
   constructor(memory: StreamMemory, name: Slice) {
     this.memory = memory;
