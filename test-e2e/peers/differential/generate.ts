@@ -4,7 +4,7 @@ import type { Catalogue, Entry } from './catalogue.ts';
 import { type Draw, EDGE_INTEGERS, NEAR_NUMBERS, ODD_TEXTS } from './draw.ts';
 import { times, type Words } from './hints.ts';
 
-const COMMANDS_IN_SCENARIO = 150;
+const USUAL_LENGTH = 150;
 const KEYS_IN_GROUP = 3;
 const SMALL_SIZES = [1, 3, 4, 5, 8, 9, 20];
 const JUNK = [['0', '1', '-1', 'junk'], EDGE_INTEGERS, NEAR_NUMBERS, ODD_TEXTS];
@@ -84,11 +84,11 @@ class CallWriter {
 }
 
 /** A scenario that dwells on the named group, with some commands on keys of any type mixed in. */
-export function generateScenario(catalogue: Catalogue, groupName: string, draw: Draw): Words[] {
+export function generateScenario(catalogue: Catalogue, groupName: string, draw: Draw, length = USUAL_LENGTH): Words[] {
   const group = catalogue.groups.find(({ name }) => name === groupName)!;
   if (group.hints.surround) {
     const inner = draw.pick(catalogue.groups.filter(({ hints, commands }) => !hints.surround && commands.length > 0));
-    const scenario = generateScenario(catalogue, inner.name, draw);
+    const scenario = generateScenario(catalogue, inner.name, draw, length);
     const keys = scenario.flat().filter((word) => /^[a-z]+:\d$/.test(word));
     const call = () => new CallWriter(draw.weighted(group.commands), draw, () => draw.pick(keys)).write();
     const surrounded = group.hints.surround(scenario, draw, { call, ruleFor: (words) => catalogue.ruleFor(words) });
@@ -118,7 +118,7 @@ export function generateScenario(catalogue: Catalogue, groupName: string, draw: 
     if (draw.chance(0.08)) return `${draw.pick(typed).hints.keyPrefix}:0`;
     return `${keyPrefix}:${draw.between(0, KEYS_IN_GROUP - 1)}`;
   };
-  for (let i = 0; i < COMMANDS_IN_SCENARIO; i++) {
+  for (let i = 0; i < length; i++) {
     const { commands } = draw.chance(0.06) ? generic : group === generic && draw.chance(0.4) ? focus : group;
     scenario.push(new CallWriter(draw.weighted(commands), draw, key).write());
     // Removals outweigh additions in most groups, and an empty key tests little.

@@ -76,5 +76,11 @@ export function oneOf(...choices: (string | number)[]): (draw: Draw) => string {
 
 /** The words that `make` gives for each number below `count`, in a row. */
 export function times(count: number, make: (i: number) => string | string[]): Words {
-  return Array.from({ length: count }, (_, i) => make(i)).flat();
+  const words: Words = [];
+  for (let i = 0; i < count; i++) {
+    const made = make(i);
+    if (typeof made === 'string') words.push(made);
+    else words.push(...made);
+  }
+  return words;
 }

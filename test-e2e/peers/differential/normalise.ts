@@ -20,6 +20,7 @@ function chunks(items: Reply[], size: number): Reply[][] {
 /** Sorts an aggregate's items, keeping each run of `stride` together. */
 export function sorted(reply: Reply, stride = 1): Reply {
   if (!('items' in reply)) return reply;
+  if (reply.items.length <= stride) return reply;
   const runs = chunks(reply.items, stride).map((run) => ({ run, order: run.map(toWire).join('') }));
   runs.sort((a, b) => (a.order < b.order ? -1 : 1));
   return { type: reply.type, items: runs.flatMap(({ run }) => run) };

@@ -1,4 +1,4 @@
-import { type Client, encode, type Reply, type ServerProcess, toValue } from '../../support/standalone.ts';
+import { type Client, encode, type Reply, type ServerProcess } from '../../support/standalone.ts';
 import { isQueued, separateMessages, spreadTransactions } from './arrange.ts';
 import type { Catalogue } from './catalogue.ts';
 import { type Rule, USER, type Words } from './hints.ts';
@@ -25,7 +25,16 @@ const HANG_MS = 60_000;
 /** Ends each exchange, so that a missing or extra reply cannot disturb the next. */
 const END = 'end of the exchange';
 
+const LIST_KEYS = `
+  local keys, listing = redis.call('KEYS', '*'), {}
+  table.sort(keys)
+  for i, key in ipairs(keys) do listing[2 * i - 1], listing[2 * i] = key, redis.call('TYPE', key).ok end
+  return listing`;
+const DIGESTED_ONE_IN = 64;
+
 const NO_REPLY: Reply = { type: 'error', bytes: Buffer.from('(no reply)') };
+
+const isEnd = (reply: Reply) => 'bytes' in reply && reply.bytes.length === END.length && textOf(reply) === END;
 
 function areSame(a: Reply, b: Reply, rule: Rule): boolean {
   if (a.type !== b.type) return false;
@@ -62,7 +71,7 @@ class Side {
     // A shrunk case may leave a transaction open.
     client.write(encode([...commands.map(toCommand), ['DISCARD'], ['ECHO', END]]));
     try {
-      for (let reply = await client.read(); textOf(reply) !== END; reply = await client.read()) received.push(reply);
+      for (let reply = await client.read(); !isEnd(reply); reply = await client.read()) received.push(reply);
       const { replies, messages } = separateMessages(received.slice(0, -1));
       spreadTransactions(commands, replies);
       return { replies, messages };
@@ -100,24 +109,26 @@ export class Pair {
   /** Runs `commands` from a clean start, and gives the first difference in their replies. */
   compare(commands: Words[]): Promise<Difference | undefined> {
     const settings = Object.entries(this.defaults).map((setting) => ['CONFIG', 'SET', ...setting]);
-    return this.exchange([['RESET'], ['FLUSHALL'], ['ACL', 'DELUSER', USER], ...settings], commands);
+    return this.exchange([['RESET'], ['FLUSHALL', 'ASYNC'], ['ACL', 'DELUSER', USER], ...settings], commands);
   }
 
   /** After `compare(commands)` found none, looks for a difference in keys, values, deadlines and encodings. */
   async compareContents(commands: Words[]): Promise<Difference | undefined> {
     const readers = Object.assign({}, ...this.catalogue.groups.map(({ hints }) => hints.contents));
     const inspection: Words[] = [];
-    for (const select of [0, 1].map((db) => ['SELECT', String(db)])) {
-      const [, listing] = (await this.theirs.send([select, ['KEYS', '*']])).replies;
-      const keys = listing && 'items' in listing ? listing.items.map(textOf).sort() : [];
-      const types = (await this.theirs.send(keys.map((key) => ['TYPE', key]))).replies;
+    const selects = ['0', '1'].map((db) => ['SELECT', db]);
+    const { replies } = await this.theirs.send(selects.flatMap((select) => [select, ['EVAL_RO', LIST_KEYS, '0']]));
+    for (const [db, select] of selects.entries()) {
       inspection.push(select, ['KEYS', '*'], ['DBSIZE']);
-      keys.forEach((key, i) => {
-        const read = readers[String(toValue(types[i]!))];
+      const listing = replies[2 * db + 1];
+      const words = listing && 'items' in listing ? listing.items.map(textOf) : [];
+      for (let at = 0; at < words.length; at += 2) {
+        const [key, read] = [words[at]!, readers[words[at + 1]!]];
         inspection.push(['TYPE', key], ...read(key), ['PEXPIRETIME', key], ['OBJECT', 'ENCODING', key]);
-      });
+      }
     }
-    inspection.push(['DEBUG', 'DIGEST']);
+    // It costs as much as all the rest.
+    if (commands.length % DIGESTED_ONE_IN === 0) inspection.push(['DEBUG', 'DIGEST']);
     const comparable = inspection.filter((words) => this.catalogue.canCompare(words));
     const difference = await this.exchange([], comparable);
     return difference && { ...difference, commands: [...commands, ...difference.commands] };

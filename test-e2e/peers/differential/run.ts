@@ -9,6 +9,8 @@ import { shrink } from './shrink.ts';
 type Options = { seed: number; commands: number; groups: string[]; maxDifferences: number };
 type Outcome = { compared: number; differences: number; oracleFailures: number; onlyFailed: string[] };
 
+/** Long scenarios wander further from how their keys were filled, and spend less of their time on that. */
+const LENGTHS = [150, 400, 1000];
 const LONGEST_SHOWN = 700;
 const MOST_COMMANDS_SHOWN = 25;
 
@@ -56,7 +58,7 @@ export async function runDifferential(
   const outcome = { compared: 0, differences: 0, oracleFailures: 0 };
   for (let i = 0; outcome.compared < commands && outcome.differences < maxDifferences; i++) {
     const group = present[i % present.length]!.name;
-    const scenario = generateScenario(catalogue, group, new Draw(seeds.between(0, 2 ** 32 - 1)));
+    const scenario = generateScenario(catalogue, group, new Draw(seeds.between(0, 2 ** 32 - 1)), seeds.pick(LENGTHS));
     outcome.compared += scenario.length;
     try {
       const found = (await pair.compare(scenario)) ?? (await pair.compareContents(scenario));

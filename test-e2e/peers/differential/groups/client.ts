@@ -8,8 +8,10 @@ export default {
   commands: {
     'ping echo client|getname client|no-touch client|no-evict': {},
     'client|unblock client|unpause latency|history script|exists': {},
-    // Redis checks these only as far as a zero byte.
-    'client|setinfo client|setname': { skip: (words) => words.some((word) => word.includes('\0')) },
+    // Redis checks these only as far as a zero byte, and has no limit on their length.
+    'client|setinfo client|setname': {
+      skip: (words) => words.some((word) => word.includes('\0') || word.length > 4096),
+    },
     hello: {
       // In a pipeline, Redis sends no reply to a login that fails.
       skip: (words) => wordsAfter(words, 'AUTH').some((user) => user !== 'default'),

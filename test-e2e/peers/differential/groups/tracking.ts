@@ -11,8 +11,8 @@ export default {
       .flatMap((words) => (draw.chance(0.1) ? [call(), words] : [words])),
   ],
   commands: {
-    // Broadcasts come at the end of the server's turn, wherever that falls.
-    'client|tracking': { weight: 0.3, skip: (words) => hasToken(words, 'BCAST', 'REDIRECT') },
+    // Broadcasts come at the end of the server's turn, wherever that falls. After OFF, reads may or may not be remembered.
+    'client|tracking': { weight: 0.3, skip: (words) => hasToken(words, 'BCAST', 'REDIRECT', 'OFF') },
     'client|caching': { weight: 3 },
     'client|trackinginfo client|getredir': {},
   },
