@@ -72,7 +72,7 @@ function parseAnyDouble(slice: Slice): number {
 /** The shortest text that reads back as `value`, laid out as Redis does. */
 export function formatDouble(value: number): string {
   const magnitude = Math.abs(value);
-  if (magnitude >= 1e-3 && magnitude <= Number.MAX_SAFE_INTEGER) return String(value);
+  if (magnitude >= 1e-3 && (magnitude < 1e4 || Number.isSafeInteger(value))) return String(value);
   if (!Number.isFinite(value) || (Number.isInteger(value) && magnitude <= 2 ** 62)) return formatFixed(value, 0);
 
   const [mantissa, exponent] = magnitude.toExponential().split('e') as [string, string];

@@ -18,6 +18,7 @@ const BILLION = 1e9;
 const ZERO = 0x30;
 const POINT = 0x2e;
 const MINUS = 0x2d;
+const E_PLUS = 0x652b;
 
 /** What `a * b` loses by being rounded to `product`, by Dekker's method. */
 function productError(a: number, b: number, product: number): number {
@@ -42,8 +43,8 @@ export function joinDigits(head: number, tail: number, tailDigits: number, decim
 }
 
 /**
- * Writes a number that is not whole, with no exponent: in the fewest digits that read back as it, or else in 17.
- * Returns the offset after it, or NOT_WRITTEN. It may use 22 bytes either way.
+ * Writes a number that is not whole, in the fewest digits that read back as it, laid out as `layOutDigits` does, or
+ * else in 17 with no exponent. Returns the offset after it, or NOT_WRITTEN. It may use 22 bytes either way.
  */
 export function writeFraction(view: DataView, start: number, value: number, isShortest: boolean): number {
   const magnitude = Math.abs(value);
@@ -80,6 +81,12 @@ export function writeFraction(view: DataView, start: number, value: number, isSh
   let end = writeDigits(view, digitsAt, high, 8);
   if (low > 0) end = writeDigits(view, end, low, 9);
   while (view.getUint8(end - 1) === ZERO) end--;
+  if (isShortest && wholeDigits > 4 && end - digitsAt - wholeDigits > 6) {
+    view.setUint16(end, E_PLUS);
+    view.setUint8(end + 2, ZERO + wholeDigits - 1);
+    end += 3;
+    wholeDigits = 1;
+  }
   for (let i = at; i < at + wholeDigits; i++) view.setUint8(i, view.getUint8(i + 1));
   view.setUint8(at + Math.max(wholeDigits, 1), POINT);
   return end;

@@ -16,6 +16,7 @@ test.each([
   { options: '', reads: ['MULTI', 'EXISTS b', 'EXEC', 'SET a 0'], want: invalidation('b') },
   { options: 'OPTIN', reads: ['CLIENT CACHING YES', 'GET a', 'GET b'], want: invalidation('a') },
   { options: 'OPTOUT', reads: ['CLIENT CACHING NO', 'GET a', 'GET b'], want: invalidation('b') },
+  { options: 'OPTOUT', reads: ['CLIENT CACHING NO', 'GET', 'GET a'], want: invalidation('a') },
   {
     options: 'OPTIN',
     reads: ['CLIENT CACHING YES', 'MULTI', 'GET a', 'GET b', 'EXEC'],

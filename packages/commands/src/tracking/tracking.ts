@@ -32,7 +32,10 @@ export class Tracking {
     this.keyspace = kernel.get(Keyspace);
     this.broadcasts = new Broadcasts(kernel);
     this.keyspace.keysReplaced.add(() => this.invalidateAll());
-    kernel.gates.install(GatePlace.Tracking, { after: (call) => this.afterCall(call) });
+    kernel.gates.install(GatePlace.Tracking, {
+      after: (call) => this.afterCall(call),
+      rejected: (call) => void this.endException(call),
+    });
     kernel.clients.released.add((client) => this.disable(client));
     kernel.config.watch(trackingTableMaxKeys, (count) => {
       this.mostKeys = count || Infinity;
@@ -68,9 +71,12 @@ export class Tracking {
     if (tracker.remembersReads && command.has('readonly') && command.declaration.group !== 'scripting') {
       this.remember(call);
     }
-    if (tracker.isExcepting && call.parent === undefined && client.transaction === undefined) {
-      tracker.isExcepting = command.parent?.name === 'client';
-    }
+    if (tracker.isExcepting && command.parent?.name !== 'client') this.endException(call);
+  }
+
+  /** CLIENT CACHING holds for one command or transaction, even one that is refused. */
+  private endException({ client, parent }: Call): void {
+    if (parent === undefined && client.transaction === undefined) this.trackers.get(client.id)!.isExcepting = false;
   }
 
   private remember({ client, command, args }: Call): void {

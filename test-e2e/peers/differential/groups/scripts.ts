@@ -7,7 +7,10 @@ const RELAYS = [
 ];
 const COPY_BY_PAYLOAD = `
   local payload = redis.call('DUMP', KEYS[1])
-  return payload and redis.call('RESTORE', KEYS[2], 0, payload, 'REPLACE', unpack(ARGV))`;
+  local reply = payload and redis.call('RESTORE', KEYS[1], 0, payload, 'REPLACE', unpack(ARGV))
+  -- Only Redis's payload tells that a hash has once had a deadline, which shows in its encoding.
+  if payload then redis.pcall('HSETEX', KEYS[1], 'PXAT', 4102444800000, 'FIELDS', 1, 'm1', 1) end
+  return reply`;
 /** Well under what Lua can unpack. */
 const MOST_WORDS = 1000;
 
@@ -23,8 +26,7 @@ export default {
         before || after || /^(hello|config|select|xinfo)$/i.test(words[0]!) || words.length > MOST_WORDS;
       const call = staysPlain || draw.chance(0.2) ? words : ['EVAL', draw.pick(RELAYS), '0', ...words];
       if (!draw.chance(0.03)) return [call];
-      const key = draw.pick(keys);
-      return [call, ['EVAL', COPY_BY_PAYLOAD, '2', key, key, ...draw.pick([[], ['ABSTTL'], ['IDLETIME', '5']])]];
+      return [call, ['EVAL', COPY_BY_PAYLOAD, '1', draw.pick(keys), ...draw.pick([[], ['ABSTTL'], ['IDLETIME', '5']])]];
     });
   },
   commands: { eval: { inner: (words) => (RELAYS.includes(words[1]!) ? words.slice(3) : undefined) } },

@@ -15,11 +15,14 @@ const isByMemberElsewhere = (words: Words, key?: string) => hasToken(words, 'BYL
 
 const scan = scans(2, () => 2);
 
-/** Redis sometimes prints a digit more than a double needs, or breaks a tie in the last digit the other way. */
+/**
+ * Redis sometimes prints a digit more than a double needs, or breaks a tie in the last digit the other way. And
+ * it loses the sign of -0 if a set that is being built is still small when that is added.
+ */
 export function shortestDoubles(reply: Reply): Reply {
   if ('items' in reply) return mapItems(reply, shortestDoubles);
   const text = textOf(reply);
-  return /^-?[\d.]{16,}(e[+-]\d+)?$/.test(text) ? { ...reply, bytes: Buffer.from(String(Number(text))) } : reply;
+  return /^(-0|-?[\d.]{16,}(e[+-]\d+)?)$/.test(text) ? { ...reply, bytes: Buffer.from(String(Number(text))) } : reply;
 }
 
 export default {
