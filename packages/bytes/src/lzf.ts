@@ -48,7 +48,14 @@ export class LzfCompressor {
       }
       if (out + literalBytes(next - literal) + 3 > limit) return 0;
       const matched = matchLength(view, earlier, next, Math.min(end - next, LONGEST_MATCH));
-      out = writeMatch(target, writeLiterals(view, literal, next, target, out), matched - 2, next - earlier - 1);
+      if (next - literal > 4) out = writeLiterals(view, literal, next, target, out);
+      else if (next > literal) {
+        // A whole word, whose surplus the match overwrites.
+        target.setUint8(out, next - literal - 1);
+        target.setInt32(out + 1, view.getInt32(literal, true), true);
+        out += next - literal + 1;
+      }
+      out = writeMatch(target, out, matched - 2, next - earlier - 1);
       literal = next += matched;
     }
     return out + literalBytes(end - literal) > limit ? 0 : writeLiterals(view, literal, end, target, out) - at;

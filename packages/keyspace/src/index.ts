@@ -11,7 +11,7 @@ export { type MemoryFigures, MemoryReport } from './memory/memory-report.ts';
 export type { RoutedKey } from './slot-index.ts';
 export { finish, followedBy, type Remainder } from './snapshot/remainder.ts';
 export { StringLoader } from './snapshot/string-loader.ts';
-export { Walk } from './snapshot/walk.ts';
+export { touchEntries, Walk } from './snapshot/walk.ts';
 export { stringOf } from './string-value.ts';
 export { LATEST_FIELD_DEADLINE, Listing, NO_DEADLINE, NO_FIELD } from './types/hash/fields.ts';
 export { HashLimits, hashParameters } from './types/hash/hash-limits.ts';

@@ -7,7 +7,7 @@
  * table is freed only once it has been walked.
  */
 import type { Arena, Pointer } from '@cinnabar/structures';
-import { kindOf, metaOf, payloadOf, SNAPSHOT_MARK, typeOfKind } from '../entry.ts';
+import { kindOf, metaOf, payloadOf, SNAPSHOT_MARK, Type, typeOfKind } from '../entry.ts';
 import type { KeyTable } from '../key-table.ts';
 import type { Keyspace } from '../keyspace.ts';
 import type { Remainder } from './remainder.ts';
@@ -17,6 +17,19 @@ export type Visit = (databaseIndex: number, entry: Pointer) => Remainder | undef
 
 /** About a page of the table. */
 const ENTRIES_A_GATHERING = 512;
+
+/** Brings entries into the cache, and then the first 256 bytes of their collections, which for a small one is most of it. */
+export function touchEntries(arena: Arena, entries: readonly Pointer[]): void {
+  arena.touch(entries);
+  let sum = 0;
+  for (let i = 0; i < entries.length; i++) {
+    const type = typeOfKind(kindOf(arena, entries[i]!));
+    if (type === Type.String || type === Type.Stream || type === Type.Module) continue;
+    const payload = payloadOf(arena, entries[i]!);
+    for (let word = 0; word < 64; word += 16) sum ^= arena.getWord(payload, word);
+  }
+  arena.touchedSum = sum & 1;
+}
 
 /** The part of a walk that concerns one table. */
 export class TableWalk {
@@ -60,7 +73,7 @@ export class TableWalk {
     const { entries } = this;
     entries.length = 0;
     this.cursor = this.keys.table.scan(this.cursor, wanted, entries);
-    this.arena.touch(entries);
+    touchEntries(this.arena, entries);
     for (let i = 0; i < entries.length; i++) this.secure(entries[i]!);
     if (this.cursor === 0) this.end();
     return entries.length;

@@ -1,5 +1,5 @@
 import type { Kernel } from '@cinnabar/kernel';
-import { finish, type Walk } from '@cinnabar/keyspace';
+import { finish, touchEntries, type Walk } from '@cinnabar/keyspace';
 import { Codecs, RdbEncoder, RdbWriter, type SnapshotEncoder, type SnapshotPurpose } from '@cinnabar/rdb';
 import type { Pointer } from '@cinnabar/structures';
 import { Checksum } from './checksum.ts';
@@ -88,7 +88,7 @@ export class Snapshots {
       for (let cursor = 0, left = size; left > 0; left -= entries.length) {
         entries.length = 0;
         cursor = keys.table.scan(cursor, ENTRIES_A_GATHERING, entries);
-        codecs.keyspace.arena.touch(entries);
+        touchEntries(codecs.keyspace.arena, entries);
         for (let i = 0; i < entries.length; i++) finish(encoder.entry(writer, index, entries[i]!));
       }
     }
