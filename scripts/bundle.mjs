@@ -49,7 +49,7 @@ async function bundleForLaunch(input, name) {
 async function bundleExecutable([name, file]) {
   const input = `apps/${name.replace('cinnabar-', '')}/src/main.ts`;
   const isLaunched = LAUNCHED.includes(name);
-  if (isLaunched) writeFileSync(file, `${SHEBANG}\nrequire('../lib/launch.cjs')('${name}');\n`);
+  if (isLaunched) writeFileSync(file, `${SHEBANG}\nrequire('../lib/launch.cjs').launch('${name}');\n`);
   const built = await (isLaunched
     ? bundleForLaunch(input, name)
     : bundle(input, { file, banner: SHEBANG, format: 'cjs', strict: true }));
@@ -68,7 +68,7 @@ async function bundleLibrary() {
   );
   const exported = `export const { ${plain.output[0].exports.join(', ')} } = createRequire(import.meta.url)('./index.cjs');`;
   writeFileSync('dist/index.js', `import { createRequire } from 'node:module';\n${exported}\n`);
-  writeFileSync('dist/index.cjs', "module.exports = require('./lib/launch.cjs')('library');\n");
+  writeFileSync('dist/index.cjs', "module.exports = require('./lib/launch.cjs').launch('library');\n");
   return built;
 }
 

@@ -1,6 +1,6 @@
 // Copied to dist/lib, where it runs the bundles beside it from V8's code cache. Beside Node's own loader that saves
 // about 45 ms, 6 MB when idle, and 15 MB once V8's compiler threads have run.
-const { closeSync, fstatSync, openSync, readSync } = require('node:fs');
+const { closeSync, existsSync, fstatSync, openSync, readSync } = require('node:fs');
 const { join } = require('node:path');
 const { runInNewContext, runInThisContext, Script } = require('node:vm');
 
@@ -32,20 +32,25 @@ function compileInThisRealm(source, filename) {
   return new Function(body)();
 }
 
+/** V8 refuses a cache from another version or other flags, but would trust one from another kind of machine. */
+function cacheOf(filename) {
+  return `${filename}.${process.version}-${process.platform}-${process.arch}.cache`;
+}
+
 function compile(filename) {
   const source = withBytes(filename, (bytes) => bytes.toString('latin1'));
   if (runInThisContext('Object') !== Object) return compileInThisRealm(source, filename);
-  // Another version of Node than the one that made the cache just ignores it.
-  return withBytes(
-    `${filename}.cache`,
-    (cachedData) => new Script(source, { filename, cachedData }),
-  ).runInThisContext();
+  const scriptFrom = (cachedData) => new Script(source, { filename, cachedData });
+  const cache = cacheOf(filename);
+  return (existsSync(cache) ? withBytes(cache, scriptFrom) : scriptFrom()).runInThisContext();
 }
 
 /** Runs the bundle of that name, and returns its exports. */
-module.exports = function launch(name) {
+function launch(name) {
   const filename = join(__dirname, `${name}.cjs`);
   const exports = {};
   compile(filename)(require, exports, filename, __dirname, (specifier) => import(specifier));
   return exports;
-};
+}
+
+module.exports = { cacheOf, launch };

@@ -7,6 +7,7 @@ const { tmpdir } = require('node:os');
 const { dirname, join, resolve } = require('node:path');
 const { setTimeout: sleep } = require('node:timers/promises');
 const { Script } = require('node:vm');
+const { cacheOf } = require('./launch.cjs');
 
 const LOOPBACK = '127.0.0.1';
 /** It has the usual kinds of statement and expression, so that most of the Lua compiler runs. */
@@ -30,7 +31,7 @@ const EVERYDAY_COMMANDS = [
 const name = process.argv[2];
 const filename = resolve(`dist/lib/${name}.cjs`);
 const script = new Script(readFileSync(filename, 'latin1'), { filename });
-const writeCache = () => writeFileSync(`${filename}.cache`, script.createCachedData());
+const writeCache = () => writeFileSync(cacheOf(filename), script.createCachedData());
 
 /** A cache is good only under the V8 flags that it was made with, and the servers change those once they are up. */
 function requireKeepingFlags(id) {
