@@ -117,6 +117,9 @@ export class CursorPool {
   }
 
   clear(): void {
+    const wasUsed = this.refs.length > 0;
     this.refs.length = this.lent = 0;
+    // A collection follows. If it finds no cursor of a class, V8 throws away all the code that was compiled for one.
+    if (wasUsed) this.refs.push(this.create());
   }
 }

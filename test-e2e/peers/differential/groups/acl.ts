@@ -28,7 +28,7 @@ function rule(draw: Draw, commands: string[]): string {
 function differsInKeys(words: Words): boolean {
   return (
     hasToken(words, 'IFEQ', 'IFNE', 'STORE', 'STOREDIST', 'STREAMS') ||
-    words.slice(1, 3).some((word) => NEAR_NUMBERS.includes(word))
+    words.slice(1, 3).some((word) => word === '0' || NEAR_NUMBERS.includes(word))
   );
 }
 
