@@ -1,5 +1,13 @@
 import { SLOT_COUNT, type Slice, slotOf } from '@cinnabar/bytes';
-import { type Call, type Client, GatePlace, type Kernel, ReplyError, type Request } from '@cinnabar/kernel';
+import {
+  type Call,
+  type Client,
+  type Command,
+  GatePlace,
+  type Kernel,
+  ReplyError,
+  type Request,
+} from '@cinnabar/kernel';
 import type { RoutedKey } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { Cluster } from './cluster.ts';
@@ -31,6 +39,10 @@ function inScriptTerms(error: ReplyError, name: string): ReplyError {
     [NOT_SERVED, 'Script attempted to access a slot not served'],
   ]).get(error);
   return new ReplyError(`ERR ${text ?? 'Script attempted to access a non local key in a cluster node'}`);
+}
+
+function hasOneKey(command: Command): boolean {
+  return command.firstKey !== 0 && command.firstKey === command.lastKey && !command.has('movablekeys');
 }
 
 function joinSlots(slot: number, other: number): number {
@@ -107,8 +119,11 @@ export class Router {
   private admit(call: Call): ReplyError | undefined {
     const { command } = call;
     if (call.client.isReplaying) return undefined;
-    const hasOneKey = command.firstKey !== 0 && command.firstKey === command.lastKey && !command.has('movablekeys');
-    if (hasOneKey && call.parent === undefined && this.plain[this.routedKey.note(call.args.at(command.firstKey))] === 1)
+    if (
+      hasOneKey(command) &&
+      call.parent === undefined &&
+      this.plain[this.routedKey.note(call.args.at(command.firstKey))] === 1
+    )
       return undefined;
     this.routedKey.forget();
     return this.admitAny(call);
@@ -160,6 +175,7 @@ export class Router {
     }
     const isAsked = this.asking.has(call.client) || call.command.has('asking') || call.command.name === 'migrate';
     if (isAsked && view.importing.has(slot)) {
+      if (hasOneKey(call.command)) return undefined;
       const { missing, areMany } = this.lookFor(call);
       return missing > 0 && areMany ? TRY_AGAIN : undefined;
     }

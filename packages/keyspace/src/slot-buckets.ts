@@ -10,7 +10,7 @@
  * the hash (linear hashing). So adding appends a word and removing searches one short bucket, whatever the slot's size.
  */
 import { SLOT_COUNT, Slice, slotOf } from '@cinnabar/bytes';
-import { type Arena, type HashTable, NULL, type Pointer, wordIndexOf } from '@cinnabar/structures';
+import { type Arena, type HashTable, Lookahead, NULL, type Pointer, wordIndexOf } from '@cinnabar/structures';
 
 const LENGTH = 1;
 /** Buckets grow and shrink by this many hashes, a power of two. */
@@ -18,6 +18,7 @@ const STEP = 16;
 /** The mean lengths of a slot's buckets at which it gains and loses one. */
 const SPLIT_AT = 96;
 const MERGE_AT = 24;
+const MOST_PREFETCHED = 256;
 
 /** The greatest power of two that is not above `count`. */
 function floorPower(count: number): number {
@@ -42,11 +43,13 @@ function cellOfHash(hash: number, bucketCount: number): number {
 export class SlotBuckets {
   private readonly arena: Arena;
   private readonly table: HashTable;
+  private readonly lookahead: Lookahead;
   private root = NULL;
 
   constructor(arena: Arena, table: HashTable) {
     this.arena = arena;
     this.table = table;
+    this.lookahead = new Lookahead(arena, MOST_PREFETCHED);
   }
 
   add(slot: number, hash: number): void {
@@ -73,7 +76,9 @@ export class SlotBuckets {
     };
     const visit = (holder: Pointer, cell: number): void => {
       const bucket = arena.getWord(holder, cell);
-      for (let i = arena.getWord(holder, cell + LENGTH) - 1; i >= 0 && found.size < most; i--) {
+      const length = arena.getWord(holder, cell + LENGTH);
+      this.prefetch(bucket, Math.max(0, length - (most - found.size)), length);
+      for (let i = length - 1; i >= 0 && found.size < most; i--) {
         table.forEachWithHash(arena.getWord(bucket, i), consider);
       }
     };
@@ -105,6 +110,14 @@ export class SlotBuckets {
       this.replaceBlocks(slot, (block) => arena.relocate(block));
       if (slot % 64 === 0) yield;
     }
+  }
+
+  private prefetch(bucket: Pointer, first: number, end: number): void {
+    const { arena, table, lookahead } = this;
+    lookahead.count = 0;
+    for (let i = Math.max(first, end - MOST_PREFETCHED); i < end; i++)
+      table.expect(arena.getWord(bucket, i), lookahead);
+    lookahead.resolve();
   }
 
   /** Gives each of the slot's buckets to `replace`, and then its directory. */
