@@ -5,7 +5,7 @@ const RETRY_MS = 50;
 /** These say that the command did not run, and may later. */
 const NOT_NOW = /^(CLUSTERDOWN|TRYAGAIN|LOADING|READONLY|MASTERDOWN|UNBLOCKED) /;
 
-/** The connection closed with the commands on it, so they may or may not have run. */
+/** The commands got no answer, or no replica confirmed them, so they may or may not count. */
 export const UNKNOWN = Symbol('unknown');
 
 /** Follows redirections. Unlike an application's client, it never repeats a command that may have run. */
@@ -33,6 +33,7 @@ export class ClusterClient {
       if (replies === undefined) return UNKNOWN;
       const error = replies.flat().find((reply) => reply instanceof Error);
       if (error === undefined) return replies.at(-1)!;
+      if (error.message.startsWith('UNCONFIRMED')) return UNKNOWN;
       const [, redirection, target] = /^(MOVED|ASK) .*:(\d+)$/.exec(error.message) ?? [];
       if (redirection === 'MOVED') this.portsByKey.set(key, Number(target));
       else if (redirection === 'ASK') askedPort = Number(target);

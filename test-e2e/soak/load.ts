@@ -14,9 +14,10 @@ const LONGEST_LIFE_MS = 1000;
 interface Tracked {
   readonly key: string;
   readonly kind: Kind;
+  /** As it was last read. It must lie between the last one that was acknowledged and the last that was sent. */
   version: number;
-  /** The write after `version` was sent, and never answered. */
-  isInDoubt: boolean;
+  acknowledged: number;
+  sent: number;
 }
 
 /** Writers that remember what was acknowledged. Each key has one, which reads it back before every write. */
@@ -33,7 +34,7 @@ export class Load {
     this.lanes = Array.from({ length: LANES }, () => ({ keys: [], steps: 0 }));
     for (let at = 0; at < keyCount; at++) {
       const kind = KINDS[Math.floor(at / LANES) % KINDS.length]!;
-      this.lanes[at % LANES]!.keys.push({ key: `${kind.name}:{${at}}`, kind, version: 0, isInDoubt: false });
+      this.lanes[at % LANES]!.keys.push({ key: `${kind.name}:{${at}}`, kind, version: 0, acknowledged: 0, sent: 0 });
     }
   }
 
@@ -67,21 +68,22 @@ export class Load {
   }
 
   private async check(tracked: Tracked): Promise<void> {
-    const { key, kind, version, isInDoubt } = tracked;
+    const { key, kind, acknowledged, sent } = tracked;
     const found = await this.client.read(key, kind.read(key));
-    tracked.isInDoubt = false;
-    if (isInDoubt && isDeepStrictEqual(found, kind.expected(key, version + 1))) tracked.version++;
-    const expected = kind.expected(key, tracked.version);
-    if (!isDeepStrictEqual(found, expected))
-      throw new Error(`${key} was acknowledged as ${inspect(expected)}, and is ${inspect(found)}`);
+    for (tracked.version = acknowledged; tracked.version <= sent; tracked.version++) {
+      if (isDeepStrictEqual(found, kind.expected(key, tracked.version))) return;
+    }
+    throw new Error(
+      `${key} was acknowledged as ${inspect(kind.expected(key, acknowledged))}, and is ${inspect(found)}`,
+    );
   }
 
   private async advance(tracked: Tracked): Promise<void> {
     const { key, kind } = tracked;
     await this.check(tracked);
-    tracked.isInDoubt = (await this.client.run(key, kind.write(key, tracked.version + 1))) === UNKNOWN;
-    if (tracked.isInDoubt) return void this.unanswered++;
-    tracked.version++;
+    tracked.sent = tracked.version + 1;
+    if ((await this.client.run(key, kind.write(key, tracked.sent))) === UNKNOWN) return void this.unanswered++;
+    tracked.acknowledged = tracked.sent;
     this.acknowledged++;
   }
 }

@@ -8,6 +8,7 @@ await program
   .option('--seconds <n>', 'how long to run', parseCount, 1800)
   .option('--keys <n>', 'how many keys to follow', parseCount, 12_000)
   .option('--rate <n>', 'writes a second', parseCount, 400)
+  .option('--async', 'acknowledge writes without waiting for the replica, as by default')
   .action(async (options: SoakOptions) => void (await soak(options, console.log)))
   .parseAsync()
   .catch((error: Error) => program.error(error.stack!));

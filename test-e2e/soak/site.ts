@@ -1,4 +1,4 @@
-/** The cluster under test: three masters and three replicas, as shipped, with the AOF on. */
+/** The cluster under test: three masters and three replicas, with the AOF on. */
 import assert from 'node:assert';
 import { type Command, eventually, executable, run, ServerProcess, type Value } from '../support/standalone.ts';
 
@@ -36,8 +36,9 @@ export async function infoOf(server: ServerProcess): Promise<Record<string, stri
 export class Site {
   readonly servers: ServerProcess[] = [];
 
-  async start(): Promise<void> {
-    for (let left = 6; left > 0; left--) this.servers.push(await ServerProcess.launch({ config: CONFIG }));
+  async start(replicasToAck: number): Promise<void> {
+    const config = `${CONFIG}min-replicas-to-ack ${replicasToAck}\n`;
+    for (let left = 6; left > 0; left--) this.servers.push(await ServerProcess.launch({ config }));
     const { code, stdout, stderr } = await this.trib(['create', '--replicas', 1, ...this.servers.map(addressOf)]);
     assert.equal(code, 0, stdout + stderr);
   }

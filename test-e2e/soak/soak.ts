@@ -14,6 +14,8 @@ export interface SoakOptions {
   readonly keys: number;
   /** Writes a second. Each comes with a read. */
   readonly rate: number;
+  /** Without `min-replicas-to-ack`. A master that is slow enough to be replaced may then lose its last writes. */
+  readonly async?: boolean;
 }
 
 const CALM_MS = 3000;
@@ -58,7 +60,7 @@ export async function soak(options: SoakOptions, report: Report): Promise<number
   const stop = new AbortController();
   setMaxListeners(0, stop.signal);
   try {
-    await site.start();
+    await site.start(options.async ? 0 : 1);
     return await exercise(site, options, report, stop.signal);
   } catch (error) {
     const folder = mkdtempSync(join(tmpdir(), 'cinnabar-soak-'));
