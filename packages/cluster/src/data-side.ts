@@ -80,6 +80,8 @@ export class DataSide implements ReplicationFacts {
         return replication.link?.close();
       case 'promote':
         return replication.promote();
+      case 'doubt':
+        return replication.standing.doubt('has been declared failed');
       case 'flush':
         db.keyspace.flush(db);
         return db.keyspace.effects.add(db.index, ['FLUSHALL']);

@@ -120,6 +120,12 @@ test('a node that is importing a slot follows the failover of its source', () =>
   expect(nodes[1].view.importing.get(0).id).toBe(nodes[3].view.myself.id);
 });
 
+test('a master that hears of its own failure has its writes held', () => {
+  const { machine, view } = deploy(3, 3).nodes[0];
+  const actions = machine.step(machine.nowMs, () => machine.failures.hearVerdict(view.nodes[1], view.myself.id));
+  expect(actions).toContainEqual({ kind: 'doubt' });
+});
+
 test('a minority stops serving, and elects nobody', () => {
   const { deployment, nodes, winnersWithin } = deploy(3, 3);
   deployment.network.partition(['n0', 'n4']);

@@ -63,7 +63,8 @@ export class FailureDetector {
   hearVerdict(sender: ClusterNode, failedId: string): void {
     const { view } = this.machine;
     const node = view.find(failedId);
-    if (node === undefined || node === view.myself || node.health === 'failed') return;
+    if (node === view.myself) return this.machine.act({ kind: 'doubt' });
+    if (node === undefined || node.health === 'failed') return;
     this.machine.log(`FAIL message received from ${sender} about ${node}`);
     this.setHealth(node, 'failed');
   }

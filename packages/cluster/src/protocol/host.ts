@@ -40,6 +40,8 @@ export type DataAction =
   /** Stays a replica, but takes and acknowledges nothing more until the next `follow`. */
   | { readonly kind: 'detach' }
   | { readonly kind: 'promote' }
+  /** Others hold this node for failed, so if it is a master it may be replaced at any moment. */
+  | { readonly kind: 'doubt' }
   | { readonly kind: 'flush' }
   | { readonly kind: 'dropKeys'; readonly slots: readonly number[] }
   | { readonly kind: 'pauseWrites'; readonly isPaused: boolean };

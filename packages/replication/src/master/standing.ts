@@ -168,11 +168,16 @@ export class Standing {
   }
 
   private onStall(gapMs: number): void {
+    if (gapMs >= (this.isSupervised ? SUPERVISED_STALL_MS : UNSUPERVISED_STALL_MS))
+      this.doubt(`was stalled for ${gapMs} ms`);
+  }
+
+  /** Holds writes until it has asked whether it is still the master. */
+  doubt(cause: string): void {
     const { kernel } = this;
     if (!this.isBeating || kernel.role !== 'master' || this.stoodDown !== undefined) return;
-    if (gapMs < (this.isSupervised ? SUPERVISED_STALL_MS : UNSUPERVISED_STALL_MS)) return;
-    kernel.log.notice(`This master was stalled for ${gapMs} ms. Writes wait until it knows that it was not replaced.`);
-    // What was heard before this stall no longer counts, so any earlier asking is abandoned.
+    kernel.log.notice(`This master ${cause}. Writes wait until it knows that it was not replaced.`);
+    // What was heard before now no longer counts, so any earlier asking is abandoned.
     const unsure = new Set(this.unsure);
     if (this.isSending || kernel.effects.pendingBytes > 0) {
       for (const client of kernel.clients.connected.values()) {
