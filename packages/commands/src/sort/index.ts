@@ -117,5 +117,8 @@ export const sortFeature: Feature = {
     }),
   ],
   parameters: [localeCollate],
-  install: (kernel) => void kernel.provide(new SortWorkspace()),
+  install(kernel) {
+    const workspace = kernel.provide(new SortWorkspace());
+    kernel.everySecond.add(() => workspace.trim());
+  },
 };

@@ -5,7 +5,6 @@ import type { ElementSink } from '@cinnabar/structures';
 const MOST_BYTES = 2000 * 2 ** 20;
 const TOO_LARGE = new ReplyError('ERR too much data to sort');
 const GUESSED_TEXT_BYTES = 16;
-const MOST_KEPT_BYTES = 2 ** 16;
 
 /** Copies of byte strings, end to end, so that millions of them are not millions of objects. */
 export class Texts implements ElementSink {
@@ -28,9 +27,9 @@ export class Texts implements ElementSink {
     return this;
   }
 
-  /** Lets go of much memory. */
-  trim(): void {
-    if (this.block.capacity <= MOST_KEPT_BYTES) return;
+  /** Lets go of its memory, if that is more than so much. */
+  trim(mostBytes: number): void {
+    if (this.block.capacity <= mostBytes) return;
     this.bounds = new Int32Array(1);
     this.block = Block.EMPTY;
     this.text.view = this.block.view;

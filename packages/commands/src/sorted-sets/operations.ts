@@ -7,8 +7,8 @@ export interface Scored {
   readonly size: number;
   /** NaN for a member that is not there. */
   scoreOf(member: Slice): number;
-  /** Visits members until `visit` returns true. */
-  walk(visit: (member: Slice, score: number) => boolean | void): boolean;
+  /** Visits members until `visit` returns true. It may leave out those that `sieve` lacks. */
+  walk(visit: (member: Slice, score: number) => boolean | void, sieve?: Scored): boolean;
 }
 
 export interface Operand {
@@ -80,7 +80,7 @@ export function visitIntersection(
       total = aggregate(total, score * weight);
     }
     return visit(member, total);
-  });
+  }, ordered[1]?.source);
 }
 
 export function intersect(keyspace: Keyspace, operands: readonly Operand[], aggregate: Aggregate): SortedSetBuilder {

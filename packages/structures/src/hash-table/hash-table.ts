@@ -27,10 +27,12 @@ import {
   NO_SLOT,
   placeInPage,
   RECORD,
+  recordWithHash,
   replaceRecords,
   SLOT_BYTES,
   SLOT_WORDS_A_PAGE,
   slotOfRecord,
+  touchRecord,
   touchRecords,
   vacateSlot,
 } from './page.ts';
@@ -308,13 +310,17 @@ export class HashTable extends Directory {
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) this.visitPage(index, visit);
   }
 
-  /** Like `forEach`, until `visit` returns true. A page's records are fetched together, so that the misses overlap. */
-  walk(visit: (record: Pointer, hash: number) => boolean | void): boolean {
+  /**
+   * Like `forEach`, until `visit` returns true. A page's records are fetched together, so that the misses overlap.
+   * Those whose hash a `sieve` lacks are passed over unread.
+   */
+  walk(visit: (record: Pointer, hash: number) => boolean | void, sieve?: HashTable): boolean {
     const { arena } = this;
     this.gathered ??= new Int32Array(SLOT_WORDS_A_PAGE);
     const slots = this.gathered;
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      const filled = gatherSlots(arena, this.pageAt(index), this.mask, slots);
+      let filled = gatherSlots(arena, this.pageAt(index), this.mask, slots);
+      if (sieve !== undefined) filled = sieve.sift(slots, filled);
       touchRecords(arena, slots, 0, filled);
       for (let at = 0; at < filled; at += 2) if (visit(slots[at + RECORD]!, slots[at + HASH]!) === true) return true;
     }
@@ -325,12 +331,12 @@ export class HashTable extends Directory {
    * Frees the table, pausing after each page, and passes each record to `release`. The cursor must not be used for
    * anything else until that is done.
    */
-  *destroy(release: (record: Pointer) => void): Generator<void> {
+  *destroy(release?: (record: Pointer) => void): Generator<void> {
     this.prefetched = undefined;
     if (this.header === NULL) return;
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
       if (index > 0) yield;
-      this.visitPage(index, release);
+      if (release !== undefined) this.visitPage(index, release);
       this.arena.free(this.pageAt(index));
     }
     this.arena.free(this.directory);
@@ -363,6 +369,24 @@ export class HashTable extends Directory {
       bytes += (this.mask + 1) * SLOT_BYTES;
     }
     return bytes;
+  }
+
+  /** Keeps the gathered slots whose hashes are here too, and fetches this table's records for them. */
+  private sift(slots: Int32Array, filled: number): number {
+    const { arena, depth, mask } = this;
+    let kept = 0;
+    let sum = 0;
+    for (let at = 0; at < filled; at += 2) {
+      const hash = slots[at + HASH]!;
+      const own = recordWithHash(arena, this.pageAt(directoryIndex(hash, depth)), mask, hash);
+      if (own === NULL) continue;
+      sum ^= touchRecord(arena, own);
+      slots[kept + HASH] = hash;
+      slots[kept + RECORD] = slots[at + RECORD]!;
+      kept += 2;
+    }
+    arena.touchedSum = sum & 1;
+    return kept;
   }
 
   private slotHolding(page: Pointer, hash: number, record: Pointer): number {

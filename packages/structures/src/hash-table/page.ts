@@ -61,10 +61,26 @@ export function gatherSlots(arena: Arena, page: Pointer, mask: number, slots: In
   return filled;
 }
 
+/** A small record may well run into a second cache line. The result must be used, or the loads are optimised away. */
+export function touchRecord(arena: Arena, record: Pointer): number {
+  const words = arena.wordsOf(record);
+  return words[wordIndexOf(record)]! ^ words[wordIndexOf(record) + 8]!;
+}
+
+/** The first record with this hash, or NULL. */
+export function recordWithHash(arena: Arena, page: Pointer, mask: number, hash: number): Pointer {
+  const words = arena.wordsOf(page);
+  const first = wordIndexOf(page);
+  for (let slot = hash & mask; ; slot = (slot + 1) & mask) {
+    const record = words[first + slot * 2 + RECORD]!;
+    if (record === NULL || words[first + slot * 2 + HASH] === hash) return record;
+  }
+}
+
 /** Brings the records of a run of slots into the cache. In a loop this bare, the misses overlap. */
 export function touchRecords(arena: Arena, slots: Int32Array, start: number, end: number): void {
   let sum = 0;
-  for (let at = start; at < end; at += 2) sum ^= arena.getWord(slots[at + RECORD]!, 0);
+  for (let at = start; at < end; at += 2) sum ^= touchRecord(arena, slots[at + RECORD]!);
   arena.touchedSum = sum & 1;
 }
 

@@ -97,8 +97,8 @@ test('the tree agrees with a sorted array, and frees all that it took', () => {
         ]);
       }
 
-      for (const { record } of model) arena.free(record);
-      expect(tree.overheadBytes()).toBe(arena.usedBytes);
+      const recordBytes = model.reduce((sum, { record }) => sum + arena.sizeOf(record), 0);
+      expect(tree.overheadBytes() + recordBytes).toBe(arena.usedBytes);
       Array.from(tree.destroy());
       expect(arena.usedBytes).toBe(0);
     }),

@@ -3,11 +3,12 @@
  * what is under each child, so going from a record to its rank, or back, takes logarithmic time. It costs about five
  * bytes a record, and four if they come in order.
  *
- * The tree never allocates or frees a record. A ScoreTree object is a cursor: `open` it on a root, and store `root`
+ * The tree never allocates a record, and frees them only with itself. A ScoreTree object is a cursor: `open` it on a root, and store `root`
  * again after any change.
  */
 import type { Arena } from '../arena/arena.ts';
 import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
+import { touchRecord } from '../hash-table/page.ts';
 import {
   branchWord,
   capacityAt,
@@ -27,6 +28,7 @@ import {
 import { type Bound, Path } from './path.ts';
 
 const LEAST_ROOM_TO_SPILL = 12;
+const LEAVES_A_STEP = 4;
 
 export class ScoreTree {
   root = NULL;
@@ -74,7 +76,7 @@ export class ScoreTree {
     for (let i = 0, at = wordIndexOf(leaf) + Node.Items + index; i < count; i++, at += step) {
       const record = words[at]!;
       into[i] = record;
-      sum ^= arena.getWord(record, 2);
+      sum ^= touchRecord(arena, record);
     }
     arena.touchedSum = sum & 1;
     return count;
@@ -127,13 +129,19 @@ export class ScoreTree {
     return rank - indexes[0]! + length;
   }
 
-  /** Frees the tree without reading its records, pausing after some hundreds of nodes. */
+  get isEmpty(): boolean {
+    return lengthOf(this.arena, this.root) === 0;
+  }
+
+  /** Frees the tree and its records, pausing after some hundreds. Those that were made in order lie in order. */
   *destroy(node = this.root): Generator<void> {
     const { arena } = this;
-    if (heightOf(arena, node) <= 2) return this.free(node);
+    const height = heightOf(arena, node);
+    if (height === 0) return this.freeLeaf(node);
     for (let index = 0; index < lengthOf(arena, node); index++) {
-      yield* this.destroy(childOf(arena, node, index));
-      yield;
+      if (height > 1) yield* this.destroy(childOf(arena, node, index));
+      else this.freeLeaf(childOf(arena, node, index));
+      if (index % LEAVES_A_STEP === LEAVES_A_STEP - 1) yield;
     }
     arena.free(node);
   }
@@ -149,14 +157,17 @@ export class ScoreTree {
     return bytes;
   }
 
-  private free(node: Pointer): void {
+  private freeLeaf(leaf: Pointer): void {
     const { arena } = this;
-    const height = heightOf(arena, node);
-    for (let index = 0; height > 0 && index < lengthOf(arena, node); index++) {
-      if (height === 1) arena.free(childOf(arena, node, index));
-      else this.free(childOf(arena, node, index));
-    }
-    arena.free(node);
+    const words = arena.wordsOf(leaf);
+    const first = wordIndexOf(leaf) + Node.Items;
+    const end = first + lengthOf(arena, leaf);
+    let sum = 0;
+    for (let at = first; at < end; at++) sum ^= arena.getWord(words[at]!, 0);
+    arena.touchedSum = sum & 1;
+    // The cell freed last is the first to be used again.
+    for (let at = end - 1; at >= first; at--) arena.free(words[at]!);
+    arena.free(leaf);
   }
 
   /** Shares the items evenly among as few nodes as will hold them. */
@@ -166,7 +177,11 @@ export class ScoreTree {
     for (let left = Math.ceil(count / capacityAt(height)) || 1; left > 0; left--) {
       const node = createNode(this.arena, height);
       const length = Math.ceil((count - next) / left);
-      for (let index = 0; index < length; index++) insertItem(this.arena, node, index, items[next++]!);
+      for (let index = 0; index < length; index++, next++) {
+        if (height === 0) this.arena.setWord(node, Node.Items + index, items[next]!);
+        else describe(this.arena, node, index, items[next]!);
+      }
+      this.arena.setWord(node, Node.Length, length);
       nodes.push(node);
     }
     return nodes;

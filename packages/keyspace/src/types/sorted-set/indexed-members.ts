@@ -123,12 +123,12 @@ export class IndexedMembers implements Members {
     }
   }
 
-  walk(visit: Visitor): boolean {
+  walk(visit: Visitor, sieve?: IndexedMembers): boolean {
     return this.table.walk((record, hash) => {
       const member = this.memberAt(record);
       member.knownHash = hash;
       return visit(member, this.scoreAt(record));
-    });
+    }, sieve?.table);
   }
 
   randomPlace(): Place {
@@ -181,8 +181,9 @@ export class IndexedMembers implements Members {
   }
 
   *release(): Generator<void> {
+    const isOrdered = !this.tree.isEmpty;
     yield* this.tree.destroy();
-    yield* this.table.destroy((record) => this.arena.free(record));
+    yield* isOrdered ? this.table.destroy() : this.table.release();
   }
 
   memoryUsage(samples: number): number {

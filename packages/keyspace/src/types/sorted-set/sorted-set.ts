@@ -98,9 +98,13 @@ export class SortedSet implements Value {
     return false;
   }
 
-  /** The same in no particular order, which spares a visitor that looks members up from hashing them. */
-  walk(visit: Visitor): boolean {
-    return this.isIndexed ? this.indexed.walk(visit) : this.packed.walk(visit);
+  /**
+   * The same in no particular order, which spares a visitor that looks members up from hashing them. If `sieve` is
+   * another sorted set, members that it lacks may be left out.
+   */
+  walk(visit: Visitor, sieve?: object): boolean {
+    if (!this.isIndexed) return this.packed.walk(visit);
+    return this.indexed.walk(visit, sieve instanceof SortedSet && sieve.isIndexed ? sieve.indexed : undefined);
   }
 
   get hasRandomAccess(): boolean {
