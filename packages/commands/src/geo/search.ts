@@ -41,7 +41,10 @@ function collectMatches(set: SortedSet, query: Query, matches: Ranking): void {
   }
   for (const from of cellStarts) {
     const first = members.countBelow({ score: from, member: undefined, passesTies: false });
-    set.seek(first, members.countBelow({ score: from + scoresInCell, member: undefined, passesTies: false }) - first);
+    set.seek(
+      first,
+      members.countOn(first, { score: from + scoresInCell, member: undefined, passesTies: false }) - first,
+    );
     for (let place = set.next(); place !== NO_PLACE; place = set.next()) if (consider(place)) return;
   }
 }

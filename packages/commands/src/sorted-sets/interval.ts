@@ -57,12 +57,6 @@ function boundAt(args: Arguments, index: number, kind: RangeKind, isUpper: boole
   return kind === 'score' ? scoreBound(args.at(index), isUpper) : memberBound(args.at(index), isUpper);
 }
 
-/** Most ranges are open at one end, which needs no search. */
-function countBelow(set: SortedSet, bound: Bound): number {
-  if (bound.passesTies && bound.score === Number.POSITIVE_INFINITY) return set.size;
-  return !bound.passesTies && bound.score === Number.NEGATIVE_INFINITY ? 0 : set.members.countBelow(bound);
-}
-
 /** It is parsed first, since a bad range is an error even for a missing key, and then located in a set. */
 export class Interval {
   /** The run of ranks, once located. */
@@ -80,14 +74,20 @@ export class Interval {
     this.high = boundAt(args, isSwapped ? index : index + 1, kind, true);
   }
 
-  locateIn(set: SortedSet): this {
+  locateIn({ members }: SortedSet): this {
     const { low, high } = this;
     if (typeof low === 'number' || typeof high === 'number') {
-      this.count = set.size;
+      this.count = members.size;
       return this.keepIndexes(low as number, high as number);
     }
-    this.first = countBelow(set, low);
-    this.count = Math.max(countBelow(set, high) - this.first, 0);
+    // Most ranges are open at one end, which needs no search.
+    const isOpenBelow = !low.passesTies && low.score === Number.NEGATIVE_INFINITY;
+    const isOpenAbove = high.passesTies && high.score === Number.POSITIVE_INFINITY;
+    const first = isOpenBelow ? 0 : members.countBelow(low);
+    let end = members.size;
+    if (!isOpenAbove) end = isOpenBelow ? members.countBelow(high) : members.countOn(first, high);
+    this.first = first;
+    this.count = Math.max(end - first, 0);
     return this;
   }
 

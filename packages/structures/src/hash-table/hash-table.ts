@@ -40,6 +40,7 @@ import { hasKey, readKey, skipKey, storedKeyBytes, writeKey } from './record.ts'
 
 /** A smaller table is likely to be in the cache already, and fetching its records ahead would only cost. */
 const MOST_CACHED_RECORDS = 8192;
+const UNREAD_PAGES_A_STEP = 256;
 
 export class HashTable extends Directory {
   private readonly prefixBytes: number;
@@ -328,14 +329,14 @@ export class HashTable extends Directory {
   }
 
   /**
-   * Frees the table, pausing after each page, and passes each record to `release`. The cursor must not be used for
+   * Frees the table a little at a time, and passes each record to `release`, if given. The cursor must not be used for
    * anything else until that is done.
    */
   *destroy(release?: (record: Pointer) => void): Generator<void> {
     this.prefetched = undefined;
     if (this.header === NULL) return;
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      if (index > 0) yield;
+      if (index > 0 && (release !== undefined || index % UNREAD_PAGES_A_STEP === 0)) yield;
       if (release !== undefined) this.visitPage(index, release);
       this.arena.free(this.pageAt(index));
     }

@@ -8,6 +8,7 @@ import { memberOfRecord, scoreOfRecord } from './scored-record.ts';
 /** Branches are at least a third full, so this is more than 32 GiB of records need. */
 const MOST_LEVELS = 12;
 const LEAF_STRIDE = 10;
+const MOST_NEAR_STEPS = 3;
 
 /** A cut in the order of a sorted set. */
 export interface Bound {
@@ -57,11 +58,21 @@ export class Path {
   }
 
   /** Returns the rank there. */
-  toBound(root: Pointer, { score, member, passesTies }: Bound): number {
-    this.score = score;
-    this.member = member;
-    this.passesTies = passesTies;
+  toBound(root: Pointer, bound: Bound): number {
+    this.aimAtBound(bound);
     return this.descend(root) + this.searchLeaf();
+  }
+
+  /** How many records on from here the bound cuts, if that is only a few and in the same leaf. */
+  stepsTo(bound: Bound): number | undefined {
+    const leaf = this.nodes[0]!;
+    const index = this.indexes[0]!;
+    const most = Math.min(MOST_NEAR_STEPS, lengthOf(this.arena, leaf) - index);
+    this.aimAtBound(bound);
+    for (let steps = 0; steps < most; steps++) {
+      if (!this.passes(this.arena.getWord(leaf, Node.Items + index + steps))) return steps;
+    }
+    return undefined;
   }
 
   /** Goes to where a record that is not in the tree belongs, and returns the rank there. */
@@ -83,6 +94,12 @@ export class Path {
       return rank + index;
     }
     throw new Error(`Record ${record} is not in its score tree`);
+  }
+
+  private aimAtBound({ score, member, passesTies }: Bound): void {
+    this.score = score;
+    this.member = member;
+    this.passesTies = passesTies;
   }
 
   private aimAt(record: Pointer): void {

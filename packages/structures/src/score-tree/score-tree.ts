@@ -28,7 +28,7 @@ import {
 import { type Bound, Path } from './path.ts';
 
 const LEAST_ROOM_TO_SPILL = 12;
-const LEAVES_A_STEP = 4;
+const LEAVES_A_STEP = 16;
 
 export class ScoreTree {
   root = NULL;
@@ -59,6 +59,12 @@ export class ScoreTree {
 
   countBelow(bound: Bound): number {
     return this.path.toBound(this.root, bound);
+  }
+
+  /** The same just after a `countBelow` that gave `rank`, for a bound that is likely near. It may give no less than that. */
+  countOn(rank: number, bound: Bound): number {
+    const steps = this.path.stepsTo(bound);
+    return steps === undefined ? this.countBelow(bound) : rank + steps;
   }
 
   /**
@@ -133,7 +139,7 @@ export class ScoreTree {
     return lengthOf(this.arena, this.root) === 0;
   }
 
-  /** Frees the tree and its records, pausing after some hundreds. Those that were made in order lie in order. */
+  /** Frees the tree and its records, pausing after every thousand or two. Those that were made in order lie in order. */
   *destroy(node = this.root): Generator<void> {
     const { arena } = this;
     const height = heightOf(arena, node);

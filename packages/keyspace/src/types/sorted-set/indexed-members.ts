@@ -101,6 +101,10 @@ export class IndexedMembers implements Members {
     return this.tree.countBelow(bound);
   }
 
+  countOn(rank: number, bound: Bound): number {
+    return this.tree.countOn(rank, bound);
+  }
+
   read(rank: number, most: number, into: Int32Array): number {
     return this.tree.read(rank, 1, most, into);
   }
@@ -183,7 +187,7 @@ export class IndexedMembers implements Members {
   *release(): Generator<void> {
     const isOrdered = !this.tree.isEmpty;
     yield* this.tree.destroy();
-    yield* isOrdered ? this.table.destroy() : this.table.release();
+    yield* this.table.destroy(isOrdered ? undefined : (record) => this.arena.free(record));
   }
 
   memoryUsage(samples: number): number {

@@ -28,6 +28,8 @@ export interface Members {
   scoreAt(place: Place): number;
   rankAt(place: Place): number;
   countBelow(bound: Bound): number;
+  /** The same just after a `countBelow` that gave `rank`, for a bound that is likely near. It may give no less than that. */
+  countOn(rank: number, bound: Bound): number;
   /** Writes the places of at least one and at most `most` members, from `rank` on, and returns how many. */
   read(rank: number, most: number, into: Int32Array): number;
   /** Replies with `count` members, which is at least one, from `rank` on. */

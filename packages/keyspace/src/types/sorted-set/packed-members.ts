@@ -81,11 +81,16 @@ export class PackedMembers implements Members {
     return rank;
   }
 
-  /** Skipping an element is far cheaper than parsing a score, so it pays to halve even without random access. */
   countBelow(bound: Bound): number {
+    this.cut = FIRST_ELEMENT;
+    return this.countOn(0, bound);
+  }
+
+  /** Skipping an element is far cheaper than parsing a score, so it pays to halve even without random access. */
+  countOn(rank: number, bound: Bound): number {
     const { pack } = this;
-    let low = 0;
-    let lowAt = FIRST_ELEMENT;
+    let low = rank;
+    let lowAt = this.cut;
     for (let high = pack.count >> 1; low < high; ) {
       const middle = (low + high) >> 1;
       const at = pack.skip(lowAt, (middle - low) * 2);
