@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchServer } from '../contender.ts';
-import { digits, measure, throughput } from '../workload.ts';
+import { digits, measure, throughput, type Workload } from '../workload.ts';
 
 const VALUE = 'v'.repeat(16);
 const SET = ['SET', 'key:__rand_int__', VALUE];
@@ -117,6 +117,20 @@ function longestPause(data: string, fill: typeof fillKeys, command: string[]) {
   });
 }
 
+/** A disk's speed drifts from second to second, so the servers take many short turns. */
+const syncedWrites: Workload = {
+  name: 'SET from 50 clients, AOF always',
+  unit: 'a second',
+  better: 'higher',
+  target: 1,
+  rounds: 15,
+  async prepare(contender) {
+    const server = await contender.start({ args: ['--appendonly', 'yes', '--appendfsync', 'always'] });
+    await server.load({ command: SET }, 60_000);
+    return async () => ({ value: (await server.load({ command: SET }, 10_000)).perSecond });
+  },
+};
+
 /** With --quick, the counts of 5M are 1M. */
 export default [
   ...saveAndLoad('5M keys', fillKeys),
@@ -151,15 +165,5 @@ export default [
     pipeline: 64,
     fill: (server) => fillKeys(server, 1_000_000),
   }),
-  measure({
-    name: 'SET from 50 clients, AOF always',
-    unit: 'a second',
-    better: 'higher',
-    target: 1,
-    args: ['--appendonly', 'yes', '--appendfsync', 'always'],
-    async run(server, { quick }) {
-      await server.load({ command: SET }, 20_000);
-      return (await server.load({ command: SET }, quick ? 20_000 : 100_000)).perSecond;
-    },
-  }),
+  syncedWrites,
 ];
