@@ -6,6 +6,8 @@ import { minReplicasToAck, replPingReplicaPeriod } from '@cinnabar/replication';
 import * as parameters from './parameters.ts';
 import type { Settings } from './protocol/host.ts';
 
+/** Redis looks at its timeouts only this often, so a shorter one that works there must not be taken at its word. */
+const SHORTEST_NODE_TIMEOUT_MS = 100;
 export const BUS_PORT_OFFSET = 10_000;
 
 export const SETTINGS_SOURCES: readonly Parameter<unknown>[] = [
@@ -23,7 +25,7 @@ export function busPortOf(config: Config): number {
 }
 
 export function readSettings(config: Config, busPort: number): Settings {
-  const nodeTimeoutMs = config.get(parameters.nodeTimeout);
+  const nodeTimeoutMs = Math.max(config.get(parameters.nodeTimeout), SHORTEST_NODE_TIMEOUT_MS);
   const factor = config.get(parameters.validityFactor);
   return {
     nodeTimeoutMs,

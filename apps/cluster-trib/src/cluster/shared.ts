@@ -33,7 +33,7 @@ export function commandOnCluster({ program }: Session, name: string, description
 export function withMigrateFlags(command: Command): Command {
   return command
     .option('--timeout <ms>', 'how long one MIGRATE may stall (default: 60000)', integerFrom(1))
-    .option('--pipeline <keys>', 'keys in one MIGRATE (default: 100)', integerFrom(1, 100_000))
+    .option('--pipeline <keys>', 'keys in one MIGRATE (default: 250)', integerFrom(1, 100_000))
     .option('--replace', 'overwrite keys that the target has with other values');
 }
 

@@ -13,7 +13,7 @@ export interface MigrateOptions extends Operation {
   readonly replace?: boolean | undefined;
 }
 
-export const DEFAULT_PIPELINE = 100;
+export const DEFAULT_PIPELINE = 250;
 const DEFAULT_TIMEOUT_MS = 60_000;
 
 /** Gives `work` connections that outwait a MIGRATE, so that the server's own report of a timeout is the one heard. */

@@ -16,7 +16,7 @@ const MOST_BATCH_SLOTS = 128;
 /** Clients of an open slot pay for redirections, so full slots are opened few at a time. */
 const MOST_BATCH_KEYS = 20_000;
 /** A source runs the MIGRATEs of one pipeline before it serves anyone else. */
-const SLOTS_DRAINED_AT_ONCE = 8;
+const SLOTS_DRAINED_AT_ONCE = 4;
 
 /** A master that has given away its last slot turns into a replica, and has nothing more to be told. */
 const hasStoppedBeingMaster = ignoreRefusal(/SETSLOT only with masters/);
