@@ -1,6 +1,8 @@
 /** Running out of Node's heap would end the process. */
+
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { launchForFile } from './support/index.ts';
+import { eventually, launch, launchForFile } from './support/index.ts';
 
 const server = await launchForFile({ env: { NODE_OPTIONS: '--max-old-space-size=48' }, args: ['--save', ''] });
 const scriptOf = (start, statementCount) => `local n = ${start} ${'n = n + 1 '.repeat(statementCount)} return n`;
@@ -29,4 +31,39 @@ test('SORT ALPHA in a locale takes more text than the heap holds', async () => {
   const padding = 'x'.repeat(1e5);
   for (let i = 0; i < 600; i++) await client.call('RPUSH', 'list', `${i === 300 ? 'a' : 'B'}${i}${padding}`);
   expect(await client.call('SORT', 'list', 'ALPHA', 'LIMIT', 0, 1)).toEqual([`a300${padding}`]);
+});
+
+const withHeap = (megabytes, options) =>
+  launch({ env: { NODE_OPTIONS: `--max-old-space-size=${megabytes}` }, ...options });
+
+/** Sends `commandOf(i)` until one is refused, and returns the error. */
+async function repeatUntilRefused(client, commandOf) {
+  for (let first = 0; first < 2e6; first += 5000) {
+    const replies = await client.pipeline(Array.from({ length: 5000 }, (_, i) => commandOf(first + i)));
+    const refusal = replies.find(({ type }) => type === 'error');
+    if (refusal) return refusal.bytes.toString();
+  }
+}
+
+test('new streams and consumers are refused once the heap is full, and the old ones go on', async () => {
+  const full = await withHeap(64);
+  const client = await full.connect();
+  const read = (consumer) => ['XREADGROUP', 'GROUP', 'g', consumer, 'STREAMS', 'jobs', '>'];
+  await client.call('XGROUP', 'CREATE', 'jobs', 'g', 0, 'MKSTREAM');
+  await client.call(...read('known'));
+  expect(await repeatUntilRefused(client, (i) => ['XADD', `s${i}`, '*', 'f', 'v'])).toMatch(/^OOM/);
+  expect(await repeatUntilRefused(client, (i) => read(`new${i}`))).toMatch(/^OOM/);
+  await client.call('XADD', 'jobs', '1-1', 'f', 'v');
+  expect(await client.call(...read('known'))).toEqual([['jobs', [['1-1', ['f', 'v']]]]]);
+
+  const size = await client.call('DBSIZE');
+  await client.call('SAVE');
+  await full.restart();
+  const again = await full.connect();
+  await eventually(async () => expect(await again.call('DBSIZE')).toBe(size));
+  await expect(
+    withHeap(40, { files: { 'dump.rdb': readFileSync(full.file('dump.rdb')) } }).then((small) =>
+      small.exited.then(() => Promise.reject(new Error(small.log))),
+    ),
+  ).rejects.toThrow('max-old-space-size');
 });

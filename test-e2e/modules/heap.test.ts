@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { launchForFile } from '../support/index.ts';
 
 const server = await launchForFile({ env: { NODE_OPTIONS: '--max-old-space-size=48' }, args: ['--save', ''] });
-const FULL = "OOM modules have filled Node's heap";
+const FULL = "OOM data has filled Node's heap";
 
 const arrayOf = (count, element) => `[${Array(count).fill(element)}]`;
 const DOCUMENT = arrayOf(5000, '{}');

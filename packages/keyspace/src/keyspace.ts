@@ -8,6 +8,7 @@ import { Compactor } from './compactor.ts';
 import { Database } from './database.ts';
 import { ENTRY_PREFIX_BYTES } from './entry.ts';
 import { Expiry } from './expiry.ts';
+import { HeapAccount } from './heap.ts';
 import type { KeyEvent } from './key-events.ts';
 import { KeyTable } from './key-table.ts';
 import { Prefetcher } from './prefetcher.ts';
@@ -43,6 +44,7 @@ export class Keyspace {
   readonly effects: Kernel['effects'];
   readonly arena: Arena;
   readonly routedKey = new RoutedKey();
+  readonly heap: HeapAccount;
   readonly values: Values;
   readonly access: Access;
   readonly expiry: Expiry;
@@ -75,6 +77,7 @@ export class Keyspace {
       kernel.gates.set(GatePlace.AddressSpace, bytes >= MOST_ADDRESSED_BYTES);
       this.hasRoomToLoad = bytes < MOST_LOADED_BYTES;
     });
+    this.heap = new HeapAccount(this);
     this.values = new Values(this);
     this.access = new Access(kernel, this.arena);
     this.expiry = new Expiry(this);

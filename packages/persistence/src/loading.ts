@@ -133,6 +133,8 @@ export class Loading {
         yield pause ?? this.pauseAfter(load.keyCount);
         if (options.signal?.aborted) throw new RdbError('the load was cancelled');
         if (!keyspace.hasRoomToLoad) throw new RdbError('with the data that is here, it needs more than 30 GiB');
+        if (!keyspace.heap.hasRoomToLoad)
+          throw new RdbError("it would fill Node's heap; raise --max-old-space-size in NODE_OPTIONS");
       }
     } catch (error) {
       load.discard();

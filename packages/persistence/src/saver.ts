@@ -17,7 +17,8 @@ export class Saver {
   private readonly kernel: Kernel;
   private readonly snapshots: Snapshots;
   private savedChangeCount = 0;
-  private saveCount = 0;
+  /** How many saves have been started. */
+  saveCount = 0;
   private failureCount = 0;
   private lastTryMs = 0;
   private lastDurationMs = -1000;

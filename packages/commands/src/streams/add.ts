@@ -1,7 +1,7 @@
 /** XADD, XTRIM and XSETID. */
 import type { Int64, Slice } from '@cinnabar/bytes';
 import { type Arguments, keyAt, ReplyError, SYNTAX_ERROR, wrongArgumentCount } from '@cinnabar/kernel';
-import { dataCommandGroup, streamType } from '@cinnabar/keyspace';
+import { type Database, dataCommandGroup, type StreamValue, streamType } from '@cinnabar/keyspace';
 import type { Word } from '@cinnabar/resp';
 import { MOST_ENTRY_BYTES, StreamId, textBytesOf } from '@cinnabar/structures';
 import { NO_SUCH_KEY } from '../keys/generic.ts';
@@ -73,6 +73,11 @@ function propagateEntry(call: DataCall, id: Slice, firstField: number): void {
   call.propagateAll(words);
 }
 
+function createStream(db: Database, key: Slice): StreamValue {
+  db.keyspace.heap.expectRoom();
+  return db.create(streamType, key);
+}
+
 const xadd = command({
   name: 'xadd',
   summary: 'Appends an entry to a stream, which starts empty, and returns its ID. It can also trim the stream.',
@@ -92,7 +97,7 @@ const xadd = command({
     const textBytes = textBytesOf(args, firstField);
     if (textBytes > MOST_ENTRY_BYTES) throw TOO_LARGE;
     const key = args.at(1);
-    const value = trimming.mayCreate ? db.findOrCreate(streamType, key) : db.findForWrite(streamType, key);
+    const value = db.findForWrite(streamType, key) ?? (trimming.mayCreate ? createStream(db, key) : undefined);
     if (value === undefined) return reply.null();
     const { entries } = value;
     placeAfter(id, entries.stream.lastId, given);

@@ -5,7 +5,7 @@ import { dataCommandGroup, streamType } from '@cinnabar/keyspace';
 import type { Reply } from '@cinnabar/resp';
 import { addWrapping, type EntryEditor, type StreamId } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
-import { countChanges, expectGroup, quotedAt, Turn } from './group-access.ts';
+import { countChanges, expectGroup, expectRoomForConsumer, quotedAt, Turn } from './group-access.ts';
 import { idAt, parseId, startAt } from './ids.ts';
 import { idleMsOf } from './pending.ts';
 
@@ -122,6 +122,7 @@ const xclaim = command({
       ids.push(id);
     }
     parseOptions(call, 5 + ids.length, terms);
+    expectRoomForConsumer(call, group, args.at(3));
     const turn = new Turn(call, args.at(1), group, args.at(3));
     if (terms.lastId !== undefined && terms.lastId.compare(group.lastId) > 0) {
       group.lastId.copyFrom(terms.lastId);
@@ -157,6 +158,7 @@ const xautoclaim = command({
     const value = db.findForReadAndWrite(streamType, args.at(1));
     const group = expectGroup(call, value);
     const { entries } = value!;
+    expectRoomForConsumer(call, group, args.at(3));
     const turn = new Turn(call, args.at(1), group, args.at(3));
     const claimed: StreamId[] = [];
     const dropped: StreamId[] = [];

@@ -51,6 +51,12 @@ export function propagateIds(call: DataCall, before: Word[], ids: readonly strin
   }
 }
 
+/** Call before any change, if a `Turn` is to follow. */
+export function expectRoomForConsumer({ db }: DataCall, group: Group, name: Slice): void {
+  const { heap } = db.keyspace;
+  if (heap.isFull() && group.consumers.get(name) === undefined) heap.expectRoom();
+}
+
 /** One consumer's turn at a group. What it does depends on the clock, so its effects state the outcome. */
 export class Turn {
   readonly group: Group;

@@ -62,6 +62,7 @@ const create = command({
     if (args.count > 8) throw subcommandSyntaxError(call);
     const lastId = args.is(4, '$') ? (value?.stream.lastId ?? new StreamId()) : idAt(args, 4);
     if (findGroup(value, args.at(3)) !== undefined) throw NAME_TAKEN;
+    db.keyspace.heap.expectRoom();
     const { stream } = value ?? db.create(streamType, key);
     setPosition(call, stream, stream.addGroup(args.at(3)), lastId, entriesRead);
     if (value === undefined) db.changed(key, 'xgroup-create');
@@ -122,6 +123,7 @@ const createConsumer = command({
     const { kernel, args, reply } = call;
     const group = expectGroupOfSubcommand(call, expectStream(call));
     if (group.consumers.get(args.at(4)) !== undefined) return reply.integer(0);
+    call.db.keyspace.heap.expectRoom();
     group.addConsumer(args.at(4), kernel.nowMs);
     announceChange(call, args.at(2), 'xgroup-createconsumer');
     reply.integer(1);

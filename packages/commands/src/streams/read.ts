@@ -5,7 +5,7 @@ import type { Reply } from '@cinnabar/resp';
 import { addWrapping, type EntryEditor, type Group, StreamId } from '@cinnabar/structures';
 import { blockOnKeys } from '../shared/blocking.ts';
 import type { DataCall } from '../shared/call.ts';
-import { countChanges, findGroup, quotedAt, Turn } from './group-access.ts';
+import { countChanges, expectRoomForConsumer, findGroup, quotedAt, Turn } from './group-access.ts';
 import { idAt } from './ids.ts';
 import { sendRange } from './range.ts';
 import { findReadKeys, parseReadRequest, type ReadRequest } from './read-request.ts';
@@ -181,6 +181,7 @@ function readForGroup(call: DataCall, request: ReadRequest): Ending {
   const { firstKey, keyCount } = request;
   const sources: Source[] = [];
   for (let i = 0; i < keyCount; i++) sources.push(sourceAt(call, request, firstKey + i));
+  for (const { group } of sources) expectRoomForConsumer(call, group, args.at(request.groupAt + 1));
   const results = new Results(call.reply);
   for (let i = 0; i < keyCount; i++) {
     const { value, group, history } = sources[i]!;

@@ -2,7 +2,7 @@
 
 import { encodeUtf8, Slice } from '@cinnabar/bytes';
 import { Arguments } from '@cinnabar/kernel';
-import { Type } from '@cinnabar/keyspace';
+import { HEAP_FULL, Type } from '@cinnabar/keyspace';
 import {
   moduleNameOf,
   moduleVersionOf,
@@ -19,7 +19,6 @@ import {
 import type { Room } from '../api/index.ts';
 import { ArgumentCursor } from './arguments.ts';
 import { describeFault } from './data.ts';
-import { HEAP_FULL } from './heap.ts';
 import { ItemReader, ItemWriter, savedIdOf, VERSION_BASE } from './items.ts';
 import type { LoadedModule } from './loaded-module.ts';
 import { Box, type ModuleCursor, type ModuleValues } from './values.ts';
@@ -37,7 +36,6 @@ function loadBox({ types, heap }: ModuleValues, reader: RdbReader): Box {
   if (version < 0) throw new RdbError(`${subject} was saved by a C module, whose format this server cannot read`);
   if (type === undefined) throw new RdbError(`${subject} needs a module that is not loaded`);
   if (version > type.definition.version) throw new RdbError(`${subject} needs a newer version of its module`);
-  heap.expectRoom();
   const items = new ItemReader(reader, heap);
   try {
     const box = new Box(type, type.definition.load(items, version));

@@ -1,12 +1,20 @@
 /** Modules' values in the keyspace. They live on the V8 heap, and an entry's payload is the number of a slot. */
 import { encodeUtf8, type Slice } from '@cinnabar/bytes';
 import { ReplyError } from '@cinnabar/kernel';
-import { type Database, type Keyspace, Type, type Value, type ValueRef, type ValueType } from '@cinnabar/keyspace';
+import {
+  type Database,
+  HEAP_FULL,
+  type HeapAccount,
+  type Keyspace,
+  Type,
+  type Value,
+  type ValueRef,
+  type ValueType,
+} from '@cinnabar/keyspace';
 import { RdbError, RdbReader, RdbWriter } from '@cinnabar/rdb';
 import { type Pointer, Slots } from '@cinnabar/structures';
 import type { ValueType as TypeDefinition } from '../api/index.ts';
 import { describeFault } from './data.ts';
-import { HEAP_FULL, HeapAccount } from './heap.ts';
 import { ItemReader, ItemWriter } from './items.ts';
 
 /** What the server itself holds for each value. */
@@ -131,7 +139,7 @@ export class ModuleValues implements ValueType<ModuleCursor> {
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
-    this.heap = new HeapAccount(keyspace);
+    this.heap = keyspace.heap;
     keyspace.values.register(this);
     this.ref = keyspace.values.createRef(Type.Module);
   }

@@ -106,6 +106,7 @@ function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
     while (job !== undefined && !job.next().done);
     if (!loader.isEmpty) return loader;
   } catch (error) {
+    kernel.get(Payloads).abandonLoad();
     if (!(error instanceof RdbError)) throw error;
     kernel.log.verbose(`A RESTORE payload was refused: ${error.message}`);
   }
@@ -121,6 +122,7 @@ function restoreKey(call: Call<Database>): void {
   const old = db.write(key);
   if (old !== NULL && !options.mayReplace) throw BUSY_KEY;
   const deadline = readDeadline(call, options);
+  db.keyspace.heap.expectRoom();
   const loader = loadPayload(call, args.at(3));
 
   if (deadline !== undefined && expiry.isImmediate(deadline)) {

@@ -119,6 +119,7 @@ export class FullSyncs {
     const { path } = saver;
     const saved = saver.saveInBackground();
     this.announce(group, ReplicaState.Saving);
+    const { saveCount } = saver;
     const { current } = kernel.get(Snapshots);
     const cancel = (): void => {
       if (!saver.hasSavePoints && kernel.get(Snapshots).current === current) saver.cancel();
@@ -126,6 +127,7 @@ export class FullSyncs {
     if (!(await this.whileWanted(group, saved, cancel))) throw new Error('The snapshot could not be saved');
     const file = await open(path);
     try {
+      if (saver.saveCount !== saveCount) throw new Error('A later snapshot may have taken its place');
       const isOnlyForSync = !saver.hasSavePoints && !kernel.get(Aof).isEnabled;
       if (isOnlyForSync && kernel.config.get(rdbDelSyncFiles)) await rm(path);
       const { size } = await file.stat();

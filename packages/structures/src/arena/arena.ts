@@ -38,6 +38,7 @@ export class Arena {
   spanBytes = 0;
   /** Read by nobody, but without it the loads of `touch` would be optimised away. */
   touchedSum = 0;
+  onCharge: ((bytes: number) => void) | undefined;
   readonly sizeClasses = SizeClass.all();
   /** Indexed by segment number, like the two arrays below. */
   readonly segments: (Segment | undefined)[] = [undefined];
@@ -137,6 +138,7 @@ export class Arena {
   charge(bytes: number): void {
     this.usedBytes += bytes;
     this.spanBytes += bytes;
+    this.onCharge?.(bytes);
   }
 
   /** How much memory the OS has had to provide. */

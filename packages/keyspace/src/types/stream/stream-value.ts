@@ -32,6 +32,7 @@ export class StreamValue implements Value {
   }
 
   copyFrom(source: this): void {
+    this.ref.keyspace.heap.expectRoom();
     this.initialize();
     this.stream.copyFrom(source.stream);
   }

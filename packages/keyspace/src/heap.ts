@@ -1,11 +1,8 @@
 import { ReplyError } from '@cinnabar/kernel';
-import type { Keyspace } from '@cinnabar/keyspace';
 import { collectGarbage, heapLimitBytes, usedHeapBytes } from '@cinnabar/structures';
-import type { Room } from '../api/index.ts';
+import type { Keyspace } from './keyspace.ts';
 
-export const HEAP_FULL = new ReplyError(
-  "OOM modules have filled Node's heap; raise --max-old-space-size in NODE_OPTIONS",
-);
+export const HEAP_FULL = new ReplyError("OOM data has filled Node's heap; raise --max-old-space-size in NODE_OPTIONS");
 
 const BYTES_BETWEEN_CHECKS = 4 * 2 ** 20;
 /** Shares of the heap: what lasting data may fill, and what a command may while it works. */
@@ -16,8 +13,8 @@ const COLLECTED_SHARE = 0.8;
 /** A collection takes seconds, so the size of the data is measured again only once this share has come or gone. */
 const STALE_SHARE = 1 / 32;
 
-/** Counts modules' memory. It is on the V8 heap, which has a limit of its own that would end the process. */
-export class HeapAccount implements Room {
+/** Counts the data that is on the V8 heap: modules' values, and streams with their groups. The heap has a limit of its own that would end the process. */
+export class HeapAccount {
   private readonly keyspace: Keyspace;
   private chargedBytes = 0;
   /** What has been charged, and what reserved, since the heap was last seen to have room. */
@@ -29,15 +26,21 @@ export class HeapAccount implements Room {
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
+    keyspace.arena.onCharge = (bytes) => this.count(bytes);
   }
 
   /** Whether so much more lasting data would be too much. */
-  isFull(comingBytes = 0): boolean {
+  isFull(comingBytes = 0, share = STORED_SHARE): boolean {
     if (this.grownBytes + comingBytes < BYTES_BETWEEN_CHECKS) return false;
-    const mostBytes = heapLimitBytes() * STORED_SHARE - comingBytes;
+    const mostBytes = heapLimitBytes() * share - comingBytes;
     if (usedHeapBytes() > mostBytes && this.liveBytes() > mostBytes) return true;
     this.grownBytes = 0;
     return false;
+  }
+
+  /** A load may go further than commands, so that a server which stopped growing can read its own snapshot. */
+  get hasRoomToLoad(): boolean {
+    return !this.isFull(0, COLLECTED_SHARE);
   }
 
   /** Refuses a client's command that would add data to a full heap. */
@@ -52,6 +55,9 @@ export class HeapAccount implements Room {
 
   charge(bytes: number): void {
     this.keyspace.arena.charge(bytes);
+  }
+
+  private count(bytes: number): void {
     this.chargedBytes += bytes;
     this.grownBytes += Math.max(bytes, 0);
     this.turnoverBytes += Math.abs(bytes);
