@@ -15,7 +15,6 @@ export { isSurelyDistinct } from './listpack/distinct.ts';
 export {
   ElementReader,
   type ElementSink,
-  elementBefore,
   integerAt,
   isStringTag,
   skipElement,

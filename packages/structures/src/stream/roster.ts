@@ -10,6 +10,7 @@ export class Named {
   /** The roster's links. */
   previous: this | undefined = undefined;
   next: this | undefined = undefined;
+  nextWithHash: this | undefined = undefined;
   readonly nameHash: number;
   protected readonly memory: StreamMemory;
   private readonly nameLength: number;
@@ -55,12 +56,14 @@ export class Roster<Member extends Named> {
   size = 0;
   /** The rest follow by `next`, in no particular order. */
   first: Member | undefined = undefined;
-  private byHash: Map<number, Member[]> | undefined = undefined;
+  private byHash: Map<number, Member> | undefined = undefined;
 
   get(name: Slice): Member | undefined {
-    if (this.byHash !== undefined) return this.byHash.get(hashOf(name))?.find((member) => member.isCalled(name));
-    let member = this.first;
-    while (member !== undefined && !member.isCalled(name)) member = member.next;
+    const { byHash } = this;
+    let member = byHash === undefined ? this.first : byHash.get(hashOf(name));
+    while (member !== undefined && !member.isCalled(name)) {
+      member = byHash === undefined ? member.next : member.nextWithHash;
+    }
     return member;
   }
 
@@ -79,15 +82,13 @@ export class Roster<Member extends Named> {
 
   /** Also frees its name. */
   remove(member: Member): void {
-    const { previous, next, nameHash } = member;
+    const { previous, next } = member;
     if (previous === undefined) this.first = next;
     else previous.next = next;
     if (next !== undefined) next.previous = previous;
     this.size--;
     member.freeName();
-    const namesakes = this.byHash?.get(nameHash);
-    if (namesakes?.length === 1) this.byHash!.delete(nameHash);
-    else namesakes?.splice(namesakes.indexOf(member), 1);
+    if (this.byHash !== undefined) unindex(this.byHash, member);
   }
 
   list(): Member[] {
@@ -101,6 +102,17 @@ export class Roster<Member extends Named> {
   }
 }
 
-function index<Member extends Named>(byHash: Map<number, Member[]>, member: Member): void {
-  byHash.set(member.nameHash, [...(byHash.get(member.nameHash) ?? []), member]);
+function index<Member extends Named>(byHash: Map<number, Member>, member: Member): void {
+  member.nextWithHash = byHash.get(member.nameHash);
+  byHash.set(member.nameHash, member);
+}
+
+function unindex<Member extends Named>(byHash: Map<number, Member>, member: Member): void {
+  const { nameHash, nextWithHash } = member;
+  let before = byHash.get(nameHash)!;
+  if (before !== member) {
+    while (before.nextWithHash !== member) before = before.nextWithHash!;
+    before.nextWithHash = nextWithHash;
+  } else if (nextWithHash === undefined) byHash.delete(nameHash);
+  else byHash.set(nameHash, nextWithHash);
 }

@@ -201,11 +201,13 @@ test('groups are found by name, however many there are, and leave nothing behind
       const arena = new Arena();
       const stream = new Stream(arena);
       const model = new Set();
+      // Names of one length get one hash, so that they collide.
+      const nameOf = (text) => Object.assign(Slice.fromText(text), { knownHash: 1 + text.length });
       for (const text of names) {
-        const group = stream.groups.get(Slice.fromText(text));
+        const group = stream.groups.get(nameOf(text));
         expect(group !== undefined).toBe(model.has(text));
         if (model.delete(text)) stream.removeGroup(group);
-        else model.add(stream.addGroup(Slice.fromText(text)).name.toString());
+        else model.add(stream.addGroup(nameOf(text)).name.toString());
       }
       expect(stream.groups.sortedByName().map((group) => group.name.toString())).toEqual([...model].sort());
       Array.from(stream.release() ?? []);
