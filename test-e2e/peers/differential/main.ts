@@ -33,6 +33,7 @@ await program
   .name('npm run differential --')
   .description('Sends random commands to Cinnabar and to Redis (found through REDIS_BIN), and shrinks any difference.')
   .option('--commands <n>', 'how many commands to send', parseCount, 100_000)
+  .option('--seconds <n>', 'stop after this long, even if commands are left', parseCount)
   .option('--seed <n>', 'the same seed and groups give the same commands', parseCount, randomInt(2 ** 31))
   .option('--groups <names>', 'command groups, separated by commas', parseGroups, GROUP_NAMES)
   .option('--max-differences <n>', 'stop after this many', parseCount, 8)

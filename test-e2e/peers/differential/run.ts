@@ -6,7 +6,7 @@ import { generateScenario } from './generate.ts';
 import { type Difference, OracleFailure, Pair } from './pair.ts';
 import { shrink } from './shrink.ts';
 
-type Options = { seed: number; commands: number; groups: string[]; maxDifferences: number };
+type Options = { seed: number; commands: number; groups: string[]; maxDifferences: number; seconds?: number };
 type Outcome = { compared: number; differences: number; oracleFailures: number; onlyFailed: string[] };
 
 /** Long scenarios wander further from how their keys were filled, and spend less of their time on that. */
@@ -45,7 +45,7 @@ function tokensOf(trees: ArgumentTree[]): string[] {
 /** Compares two servers, started with SERVER_ARGS, and reports the first difference in each command as a short case. */
 export async function runDifferential(
   servers: { ours: ServerProcess; theirs: ServerProcess },
-  { seed, commands, groups, maxDifferences }: Options,
+  { seed, commands, groups, maxDifferences, seconds = Number.POSITIVE_INFINITY }: Options,
   report: (description: string) => void,
 ): Promise<Outcome> {
   const declarationsOf = async (server: ServerProcess) => fetchDeclarations(await server.connect({ protocol: 3 }));
@@ -56,7 +56,10 @@ export async function runDifferential(
   const seeds = new Draw(seed);
   const reported = new Set<string>();
   const outcome = { compared: 0, differences: 0, oracleFailures: 0 };
-  for (let i = 0; outcome.compared < commands && outcome.differences < maxDifferences; i++) {
+  const endMs = performance.now() + seconds * 1000;
+  const isOver = () =>
+    outcome.compared >= commands || outcome.differences >= maxDifferences || performance.now() > endMs;
+  for (let i = 0; !isOver(); i++) {
     const group = present[i % present.length]!.name;
     const scenario = generateScenario(catalogue, group, new Draw(seeds.between(0, 2 ** 32 - 1)), seeds.pick(LENGTHS));
     outcome.compared += scenario.length;
