@@ -4,7 +4,7 @@ export const maxmemory = parameter.memory({
   name: 'maxmemory',
   default: 0,
   max: 2n ** 64n - 1n,
-  summary: 'The memory limit for data; 0 is no limit.',
+  summary: "The memory limit for data and for clients' buffers; 0 is no limit.",
 });
 
 export const maxmemoryPolicy = parameter.enum({
