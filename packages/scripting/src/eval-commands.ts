@@ -29,7 +29,8 @@ const evals = runningCommands({
     const keyCount = keyCountOf(call.args);
     const { debugModes } = scripting;
     if (debugModes.size > 0 && debugModes.has(call.client)) return debugScript(call, keyCount, isReadOnly);
-    return scripting.runner.run(call, scripting.scriptOf(call, 1), keyCount, isReadOnly);
+    const script = scripting.scriptOf(call, 1);
+    return scripting.runner.run(call, script, keyCount, isReadOnly);
   },
 });
 

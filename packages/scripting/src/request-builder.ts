@@ -23,8 +23,8 @@ export class Request {
   isBarred = false;
   readonly frame = new RespWriter();
   spans = new Int32Array(USUAL_WORDS * Span.Words);
-  /** What `frame` holds. */
-  words: readonly LuaValue[] = [];
+  /** The words in `frame`, with null for the script's first key: storing a new string here costs more than copying it. */
+  private readonly words: (LuaValue | null)[] = [];
 
   /** Returns how many of the leading words need no more work. */
   patch(words: readonly LuaValue[], key: KnownKey): number {
@@ -41,6 +41,7 @@ export class Request {
       else if (word.length > LONGEST_LOOP_WRITE) bytes.write(word, spans[span + Span.Start]!, 'latin1');
       else writeLatin1(view, spans[span + Span.Start]!, word);
       spans[span + Span.Hash] = isKnownKey ? key.bytes.knownHash : 0;
+      old[i] = isKnownKey ? null : word;
     }
     return words.length;
   }
@@ -57,7 +58,9 @@ export class Request {
       spans[i * Span.Words + Span.Start] = frame.length - 2 - length;
       spans[i * Span.Words + Span.Length] = length;
       spans[i * Span.Words + Span.Hash] = 0;
+      this.words[i] = words[i];
     }
+    if (this.words.length > words.length) this.words.length = words.length;
   }
 
   /** The command would hash its key anyway; done here, it lasts for as long as the key stays the same. */
@@ -92,11 +95,9 @@ export interface KnownKey {
   readonly bytes: Slice;
 }
 
-const NO_WORDS: readonly LuaValue[] = [];
-
 export class RequestBuilder {
   private readonly kernel: Kernel;
-  private readonly slots = Array.from({ length: SLOT_COUNT }, (): Request | undefined => undefined);
+  private readonly slots = new Array<Request | undefined>(SLOT_COUNT).fill(undefined);
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
@@ -106,26 +107,19 @@ export class RequestBuilder {
   build(line: number, words: readonly LuaValue[], key: KnownKey, args: Arguments): Request {
     if (words.length === 0) throw apiError('Please specify at least one argument for this redis lib call');
     const slot = line & (SLOT_COUNT - 1);
-    const request = this.slots[slot] ?? this.fill(slot);
+    const request = this.slots[slot] ?? new Request();
     const unchanged = request.patch(words, key);
     if (unchanged < words.length) {
-      // A word may be refused half-way.
-      request.words = NO_WORDS;
+      // It is kept only if it is written in full, and is small.
+      this.slots[slot] = undefined;
       request.writeFrom(unchanged, words);
-      if (request.frame.length > LARGEST_KEPT_FRAME) this.slots[slot] = undefined;
+      if (request.frame.length <= LARGEST_KEPT_FRAME) this.slots[slot] = request;
     }
-    request.words = words;
     args.pointAt(request.frame.block.view, 0, request.frame.length, request.spans, 0, words.length);
     if (unchanged === 0 || request.command?.firstKey !== 1 || request.command.parent !== undefined) {
       request.command = this.kernel.commands.resolve(args);
       request.isBarred = request.command?.has('noscript') ?? false;
     } else if (words.length > 1) request.hashKey();
-    return request;
-  }
-
-  private fill(slot: number): Request {
-    const request = new Request();
-    this.slots[slot] = request;
     return request;
   }
 }
