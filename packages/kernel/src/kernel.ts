@@ -85,11 +85,6 @@ export class Kernel {
   readonly acl: Acl;
 
   private readonly services = new Map<unknown, unknown>();
-  /** A handler asks for its service each time, and a pipeline tends to repeat a command. */
-  private readonly latestService: { serviceClass: unknown; service: unknown } = {
-    serviceClass: undefined,
-    service: undefined,
-  };
   private readonly timers = new Set<() => void>();
   private lastSecondMs: number;
 
@@ -111,17 +106,12 @@ export class Kernel {
   /** Makes a feature's state reachable from its handlers and from later features, by its class. */
   provide<Service extends object>(service: Service): Service {
     this.services.set(service.constructor, service);
-    this.latestService.serviceClass = undefined;
     return service;
   }
 
   get<Service>(serviceClass: ServiceClass<Service>): Service {
-    const { latestService } = this;
-    if (latestService.serviceClass === serviceClass) return latestService.service as Service;
     const service = this.services.get(serviceClass);
     if (service === undefined) throw new Error(`${serviceClass.name} is not installed`);
-    latestService.serviceClass = serviceClass;
-    latestService.service = service;
     return service as Service;
   }
 
