@@ -79,7 +79,8 @@ export class WatchersFile {
   /** With no `watchers`, the file goes. */
   keep(watchers: Watchers | undefined): void {
     const text = watchers && format(watchers);
-    if (text === this.text) return;
+    // A sentinel may be heard while the data is loading, before the file has been opened.
+    if (text === this.text || this.paths.length === 0) return;
     this.text = text;
     for (const path of this.paths) {
       try {
