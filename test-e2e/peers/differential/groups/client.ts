@@ -1,5 +1,8 @@
-import { type Hints, oneOf, wordsAfter } from '../hints.ts';
+import { type Hints, oneOf, type Words, wordsAfter } from '../hints.ts';
 import { shapeOnly } from '../normalise.ts';
+
+/** Redis checks a name only as far as a zero byte, and has no limit on its length. */
+const hasOddName = (words: Words) => words.some((word) => word.includes('\0') || word.length > 4096);
 
 export default {
   /** Mixes in the commands that are about the connection or the server, and that have one right reply. */
@@ -8,13 +11,10 @@ export default {
   commands: {
     'ping echo client|getname client|no-touch client|no-evict': {},
     'client|unblock client|unpause latency|history script|exists': {},
-    // Redis checks these only as far as a zero byte, and has no limit on their length.
-    'client|setinfo client|setname': {
-      skip: (words) => words.some((word) => word.includes('\0') || word.length > 4096),
-    },
+    'client|setinfo client|setname': { skip: hasOddName },
     hello: {
       // In a pipeline, Redis sends no reply to a login that fails.
-      skip: (words) => wordsAfter(words, 'AUTH').some((user) => user !== 'default'),
+      skip: (words) => hasOddName(words) || wordsAfter(words, 'AUTH').some((user) => user !== 'default'),
       // Its reply describes the server.
       normalise: (reply) => ('items' in reply ? { ...reply, items: [] } : reply),
     },
