@@ -21,7 +21,7 @@ const MINUS = 0x2d;
 const E_PLUS = 0x652b;
 
 /** What `a * b` loses by being rounded to `product`, by Dekker's method. */
-function productError(a: number, b: number, product: number): number {
+export function productError(a: number, b: number, product: number): number {
   const aHigh = a * SPLITTER - (a * SPLITTER - a);
   const bHigh = b * SPLITTER - (b * SPLITTER - b);
   const aLow = a - aHigh;

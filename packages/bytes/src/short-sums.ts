@@ -2,6 +2,7 @@
  * INCRBYFLOAT's sum for numbers of everyday size, in doubles, which is many times quicker than long-double.ts's
  * fractions. A long double is held exactly as a double and a remainder. Whatever is too close to call is declined.
  */
+import { productError } from './exact-decimals.ts';
 import type { Slice } from './slice.ts';
 
 const MOST_WHOLE_DIGITS = 15;
@@ -15,19 +16,12 @@ const WIDEST_RATIO = 2 ** 36;
 const DOUBT = 2 ** -20;
 /** A double's unit in the last place is this many of a long double's. */
 const EXTRA_UNITS = 2 ** 11;
-const SPLITTER = 2 ** 27 + 1;
 const ZERO = 0x30;
 
 /** What `a + b` lost in becoming `sum` (Knuth). */
 function sumError(a: number, b: number, sum: number): number {
   const bPart = sum - a;
   return a - (sum - bPart) + (b - bPart);
-}
-
-/** What `a * b` lost in becoming `product` (Dekker), for a `b` of at most 26 significant bits. */
-function productError(a: number, b: number, product: number): number {
-  const high = a * SPLITTER - (a * SPLITTER - a);
-  return high * b - product + (a - high) * b;
 }
 
 /** The power of two at or below a positive number (Rump). */

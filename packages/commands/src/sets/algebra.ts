@@ -55,7 +55,7 @@ function visitExcept(set: SetValue, excluded: SetValue[], visit: Visit): void {
 function intersect(operands: Operands, visit: Visit): void {
   if (operands.includes(undefined)) return;
   const others = smallestFirst(operands);
-  others.shift()!.some((member) => allHave(others, member) && visit(member));
+  others.shift()!.some((member) => allHave(others, member) && visit(member), others[0]);
 }
 
 /** The largest set needs no copy: only what the others add to it has to be remembered. */

@@ -129,14 +129,20 @@ export class SetValue implements Value {
     for (const place of this.isTable ? places : places.toSorted((a, b) => b - a)) this.delete(this.memberAt(place));
   }
 
-  /** Visits members until `visit` returns true. It must not use this cursor, or change the set. */
-  some(visit: (member: Slice) => boolean | void): boolean {
+  /**
+   * Visits members until `visit` returns true. It must not use this cursor, or change the set. Members that `sieve`
+   * lacks may be left out.
+   */
+  some(visit: (member: Slice) => boolean | void, sieve?: SetValue): boolean {
     const { table, pack, member } = this;
     if (this.isTable) {
-      return table.open(this.ref.payload).walk((record, hash) => {
-        table.keyOf(record, member).knownHash = hash;
-        return visit(member);
-      });
+      return table.open(this.ref.payload).walk(
+        (record, hash) => {
+          table.keyOf(record, member).knownHash = hash;
+          return visit(member);
+        },
+        sieve?.isTable ? sieve.table.open(sieve.ref.payload) : undefined,
+      );
     }
     if (this.isIntset) {
       for (let i = 0, { size } = this; i < size; i++) if (visit(this.integerAt(i)) === true) return true;
