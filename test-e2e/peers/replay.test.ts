@@ -33,7 +33,7 @@ function isComparable(words: Words, master: string): boolean {
   // Here Valkey departs from Redis, which we follow.
   if (hasToken(words, 'ENTRIESREAD') || (/^zrangestore$/i.test(words[0]) && hasToken(words, 'LIMIT'))) return false;
   // Valkey takes any word for FIELDS here, and passes it on.
-  if (/^hpersist$/i.test(words[0]) && !/^fields$/i.test(words[2])) return false;
+  if (/^(hpersist|hgetdel)$/i.test(words[0]) && !/^fields$/i.test(words[2])) return false;
   // Valkey allows a field's expiry to be later than we can hold.
   return !words.some((word) => /^-?\d{11,}$/.test(word) && !word.startsWith('4102444'));
 }
