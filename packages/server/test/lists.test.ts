@@ -108,3 +108,12 @@ test.each([['SWAPDB 0 1'], ['MOVE l 0'], ['COPY l l DB 0']])(
     expect(await waiter.replies()).toBe('*2 $1 l $1 x');
   },
 );
+
+test.each(['RIGHT LEFT', 'LEFT LEFT'])(
+  'LMOVE %s within a listpack that is over its limit converts it',
+  async (ends) => {
+    const client = (await startInProcess()).connect();
+    expect(await client.send(`RPUSH l${' element'.repeat(1000)}`, 'OBJECT ENCODING l')).toBe(':1000 $8 listpack');
+    expect(await client.send(`LMOVE l l ${ends}`, 'OBJECT ENCODING l')).toBe('$7 element $9 quicklist');
+  },
+);

@@ -107,10 +107,13 @@ export class Quicklist {
 
   /** Moves the element at one end to the other, or back to the same. */
   rotate(from: End, to: End): void {
-    if (from === to) return;
     const text = this.keep(this.peek(from));
-    this.take(from, 1, undefined);
-    this.pushExpected(to, text);
+    // One long push may have left a listpack over its limit, which the next push notices.
+    this.expect(0, text.length - elementBytes(text, parseInt64(text)));
+    if (from !== to) {
+      this.take(from, 1, undefined);
+      this.pushExpected(to, text);
+    }
     this.shrink();
   }
 

@@ -1,4 +1,4 @@
-import { type Draw, NEAR_NUMBERS } from '../draw.ts';
+import { type Draw, EDGE_INTEGERS, NEAR_NUMBERS } from '../draw.ts';
 import { type Hints, hasToken, oneOf, times, USER, type Words } from '../hints.ts';
 
 const CATEGORIES =
@@ -28,7 +28,7 @@ function rule(draw: Draw, commands: string[]): string {
 function differsInKeys(words: Words): boolean {
   return (
     hasToken(words, 'IFEQ', 'IFNE', 'STORE', 'STOREDIST', 'STREAMS') ||
-    words.slice(1, 3).some((word) => word === '0' || NEAR_NUMBERS.includes(word))
+    words.slice(1, 3).some((word) => ['0', ...NEAR_NUMBERS, ...EDGE_INTEGERS].includes(word))
   );
 }
 
