@@ -52,7 +52,7 @@ const WARM_UP_SECONDS = { quick: 0.6, full: 0.8 };
 const WARM_UP_REQUESTS = 60_000;
 /** Likewise while its other threads, which compile, take more than this share of its time. */
 const WARM_BACKGROUND_SHARE = 0.03;
-const ROUND_SECONDS = { quick: 0.1, full: 0.5 };
+const ROUND_SECONDS = { quick: 0.1, full: 0.3 };
 
 /** Server CPU for each command, under load from redis-benchmark. */
 export function throughput(spec: Throughput): Workload {
