@@ -22,12 +22,12 @@ function rule(draw: Draw, commands: string[]): string {
 }
 
 /**
- * To us IFEQ and IFNE read the value, every STORE names a key, and a count of keys or a list of
- * streams is read as strictly as the command itself reads it.
+ * To us IFEQ and IFNE read the value, every STORE names a key, and a count of keys, a list of
+ * streams or DELEX's condition is read as strictly as the command itself reads it.
  */
 function differsInKeys(words: Words): boolean {
   return (
-    hasToken(words, 'IFEQ', 'IFNE', 'STORE', 'STOREDIST', 'STREAMS') ||
+    hasToken(words, 'IFEQ', 'IFNE', 'STORE', 'STOREDIST', 'STREAMS', 'DELEX') ||
     words.slice(1, 3).some((word) => ['0', ...NEAR_NUMBERS, ...EDGE_INTEGERS].includes(word))
   );
 }

@@ -25,6 +25,8 @@ export default {
     hrandfield: sampleOf((key) => ['HGETALL', key], { hasValues: true }),
     'hgetex hsetex': takesExpiryOptions,
     'hexpire hpexpire': takesDurationAfterKey,
+    // We quote only the start of a long argument.
+    'hexpire hpexpire hexpireat hpexpireat hgetex hsetex': { sameError: /^ERR unknown argument: .{128}/ },
     httl: givesTimeLeft(1),
     hpttl: givesTimeLeft(1000),
     hexpiretime: givesDeadline(1),

@@ -1,7 +1,12 @@
-import { type Hints, hasToken, oneOf } from '../hints.ts';
+import { type Hints, hasToken, oneOf, type Words } from '../hints.ts';
 import { unordered } from '../normalise.ts';
 
 const channel = oneOf('m1', 'm2', 'a:0', '', 'a\x00b');
+
+/** An unsorted set has no order to take a LIMIT of, and Redis names a field of an overdue HSETEX as often as it was given. */
+const mayDifferInEvents = (words: Words) =>
+  (hasToken(words, 'BY') && hasToken(words, 'LIMIT')) ||
+  (hasToken(words, 'HSETEX') && words.some((word, i) => /^[EP]X(AT)?$/i.test(word) && Number(words[i + 1]) <= 1));
 
 export default {
   /** Has the connection listen to keyspace notifications, which are then compared after each command. */
@@ -10,7 +15,7 @@ export default {
     ['PSUBSCRIBE', '*'],
     ['PUBLISH', 'channel', 'message'],
     // Redis announces MSETEX's expiry before its value, and not the growth of a string by a BITFIELD that fails.
-    ...scenario.filter((words) => !hasToken(words, 'MSETEX', 'FAIL')),
+    ...scenario.filter((words) => !hasToken(words, 'MSETEX', 'FAIL') && !mayDifferInEvents(words)),
     ...Array.from({ length: 40 }, call),
   ],
   arguments: { channel, shardchannel: channel },

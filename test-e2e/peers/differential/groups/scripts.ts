@@ -6,6 +6,8 @@ const RELAYS = [
   'return redis.call(unpack(ARGV))',
 ];
 const COPY_BY_PAYLOAD = `
+  -- Redis refuses its own payload of some empty streams.
+  if redis.pcall('XLEN', KEYS[1]) == 0 then return end
   local payload = redis.call('DUMP', KEYS[1])
   local reply = payload and redis.call('RESTORE', KEYS[1], 0, payload, 'REPLACE', unpack(ARGV))
   -- Only Redis's payload tells that a hash has once had a deadline, which shows in its encoding.

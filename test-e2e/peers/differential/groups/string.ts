@@ -1,4 +1,4 @@
-import { type Hints, times } from '../hints.ts';
+import { type Hints, hasToken, times } from '../hints.ts';
 import { expiryArguments, takesDurationAfterKey, takesExpiryOptions } from '../time.ts';
 
 export default {
@@ -14,6 +14,11 @@ export default {
     'setex psetex': takesDurationAfterKey,
     // Redis's message also lists the digest conditions, which we do not have.
     delex: { sameError: /^ERR Invalid condition/ },
-    set: { weight: 4 },
+    set: {
+      weight: 4,
+      // Given both kinds of condition, the two servers check them in a different order.
+      skip: (words) =>
+        takesExpiryOptions.skip!(words) || (hasToken(words, 'IFEQ', 'IFNE') && hasToken(words, 'NX', 'XX')),
+    },
   },
 } satisfies Hints;

@@ -1,4 +1,8 @@
+import { EDGE_INTEGERS, NEAR_NUMBERS } from '../draw.ts';
 import { type Hints, hasToken } from '../hints.ts';
+
+/** Redis finds keys to track even after a count that the command refuses. */
+const isOddCount = (word: string) => NEAR_NUMBERS.includes(word) || EDGE_INTEGERS.includes(word);
 
 export default {
   /** Has the connection cache what it reads. Its invalidations are compared after each command. */
@@ -7,7 +11,7 @@ export default {
     ['CLIENT', 'TRACKING', 'ON', ...draw.pick([[], [], ['OPTIN'], ['OPTOUT']])],
     // We invalidate on SWAPDB, and on the growth of a string by a BITFIELD that fails. Redis tells of a flush before its reply.
     ...scenario
-      .filter((words) => !hasToken(words, 'SWAPDB', 'FAIL', 'FLUSHDB'))
+      .filter((words) => !hasToken(words, 'SWAPDB', 'FAIL', 'FLUSHDB') && !words.slice(1, 3).some(isOddCount))
       .flatMap((words) => (draw.chance(0.1) ? [call(), words] : [words])),
   ],
   commands: {
