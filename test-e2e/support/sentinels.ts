@@ -29,7 +29,8 @@ export async function launchWatched({ servers, sentinels, serverConfig = '' }: P
   }
   const lines = [
     `monitor m 127.0.0.1 ${master.port} ${Math.floor(sentinels.length / 2) + 1}`,
-    'down-after-milliseconds m 1000',
+    // Redis's sentinel may take a second to dial a new master, and with no more time than that would fail it over too.
+    `down-after-milliseconds m ${sentinels.every((each) => each === 'cinnabar') ? 1000 : 2000}`,
     'failover-timeout m 5000',
   ];
   const sentinelConfig = lines.map((line) => `sentinel ${line}\n`).join('');

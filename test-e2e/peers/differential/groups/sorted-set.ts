@@ -22,7 +22,9 @@ const scan = scans(2, () => 2);
 export function shortestDoubles(reply: Reply): Reply {
   if ('items' in reply) return mapItems(reply, shortestDoubles);
   const text = textOf(reply);
-  return /^(-0|-?[\d.]{16,}(e[+-]\d+)?)$/.test(text) ? { ...reply, bytes: Buffer.from(String(Number(text))) } : reply;
+  return /^(-0|-?[\d.]{16,}(e[+-]\d+)?|-?[\d.]+e\+(19|2[0-4]))$/.test(text)
+    ? { ...reply, bytes: Buffer.from(String(Number(text))) }
+    : reply;
 }
 
 export default {
