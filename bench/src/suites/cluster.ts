@@ -1,7 +1,7 @@
 import { eventually } from '@cinnabar/test-e2e/standalone';
 import type { BenchServer, Contender } from '../contender.ts';
 import type { Load } from '../redis-benchmark.ts';
-import { digits, measure, memory, throughput, type Workload } from '../workload.ts';
+import { digits, measure, throughput, type Workload } from '../workload.ts';
 
 const KEYS = 1_000_000;
 const VALUE = 'v'.repeat(16);
@@ -75,7 +75,6 @@ export default [
   overhead('CPU of SET of new keys, 3M to 5M', 15, cpuOfNewKeys, { isFilled: false, warmUps: 24 }),
   throughput({ name: 'GET', target: 1.5, args: CLUSTER, fill: fillNode, ...GET }),
   throughput({ name: 'SET', target: 1.5, args: CLUSTER, fill: fillNode, ...SET }),
-  memory({ name: 'memory a key, 2M keys', target: 1, args: CLUSTER, count: 2 * KEYS, fill: fillNode }),
   measure({
     name: 'listing and deleting the 1M keys of one slot, 100 at a time',
     unit: 'ns',

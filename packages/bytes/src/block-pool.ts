@@ -1,9 +1,9 @@
 import { viewOf } from './slice.ts';
 
 const SMALLEST_SHIFT = 14;
-/** Larger blocks are rare enough to be made to measure and left to the garbage collector. */
-const LARGEST_SHIFT = 22;
-const MOST_SPARE_BYTES = 64 * 2 ** 20;
+/** Larger blocks are made to measure and left to V8, which answers each 64 MB of them with a full collection. */
+const LARGEST_SHIFT = 24;
+const MOST_SPARE_BYTES = 128 * 2 ** 20;
 
 /** A buffer for I/O, with the two faces that sockets and byte loops need. Its contents start as garbage. */
 export class Block {
