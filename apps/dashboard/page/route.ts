@@ -21,6 +21,8 @@ export function useRoute(): Route {
   useEffect(() => {
     const update = () => setRoute(readRoute());
     addEventListener('hashchange', update);
+    // This runs after the first paint, by when the fragment may have changed.
+    update();
     return () => removeEventListener('hashchange', update);
   }, []);
   return route;
