@@ -53,10 +53,6 @@ export class HeapAccount {
     if (this.reservedBytes >= BYTES_BETWEEN_CHECKS) this.checkReserved(bytes);
   }
 
-  charge(bytes: number): void {
-    this.keyspace.arena.charge(bytes);
-  }
-
   private count(bytes: number): void {
     this.chargedBytes += bytes;
     this.grownBytes += Math.max(bytes, 0);

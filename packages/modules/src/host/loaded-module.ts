@@ -55,7 +55,7 @@ export class LoadedModule implements TypeOwner {
     if (this.started !== undefined) this.guard('stop', (state) => this.definition.stop?.(state));
     this.hasStopped = true;
     for (const unsubscribe of this.subscriptions) unsubscribe();
-    this.values.heap.charge(-this.chargedBytes);
+    this.values.arena.charge(-this.chargedBytes);
   }
 
   guard(what: string, work: (state: unknown) => unknown): void {
@@ -131,7 +131,7 @@ export class LoadedModule implements TypeOwner {
         if (!Number.isSafeInteger(bytes)) throw new RangeError(`${bytes} is not a number of bytes`);
         if (this.hasStopped) return;
         this.chargedBytes += bytes;
-        this.values.heap.charge(bytes);
+        this.values.arena.charge(bytes);
       },
     };
   }

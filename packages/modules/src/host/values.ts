@@ -114,7 +114,7 @@ export class ModuleCursor implements Value {
     const { definition, owner } = box.type;
     box.isFreed = true;
     values.boxes.remove(this.ref.payload);
-    values.heap.charge(-box.chargedBytes);
+    values.arena.charge(-box.chargedBytes);
     if (definition.freed !== undefined) owner.guard('freed', (state) => definition.freed?.(box.value, state));
   }
 
@@ -133,12 +133,14 @@ export class ModuleValues implements ValueType<ModuleCursor> {
   readonly boxes = new Slots<Box>();
   /** By name, padded as it is in a saved id. */
   readonly types = new Map<string, OwnedType>();
+  readonly arena: Keyspace['arena'];
   readonly heap: HeapAccount;
   private readonly keyspace: Keyspace;
   private readonly ref: ValueRef;
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
+    this.arena = keyspace.arena;
     this.heap = keyspace.heap;
     keyspace.values.register(this);
     this.ref = keyspace.values.createRef(Type.Module);
@@ -166,7 +168,7 @@ export class ModuleValues implements ValueType<ModuleCursor> {
       const bytes = BOX_BYTES + Math.ceil(box.type.definition.size(box.value));
       if (bytes === box.chargedBytes) return;
       if (!Number.isSafeInteger(bytes) || bytes < BOX_BYTES) throw new RangeError('the size is not a number of bytes');
-      this.heap.charge(bytes - box.chargedBytes);
+      this.arena.charge(bytes - box.chargedBytes);
       box.chargedBytes = bytes;
     } catch (fault) {
       this.keyspace.kernel.log.warning(failure(box.type.definition, 'measured', fault).text);
