@@ -71,8 +71,11 @@ const listServices = async (compose) => (await compose('ps', '--services')).trim
 
 test('plain up gives a cluster that survives a killed master, and down and up', options, async () => {
   const compose = await composeUp();
-  const nodes = await waitUntilHealthy(7000, 6);
-  expect(nodes.map(({ role }) => role)).toEqual(['master', 'master', 'master', 'replica', 'replica', 'replica']);
+  // Six masters are a healthy cluster too, in the moment between their meeting and three of them becoming replicas.
+  await eventually(async () => {
+    const roles = (await waitUntilHealthy(7000, 6)).map(({ role }) => role);
+    expect(roles).toEqual(['master', 'master', 'master', 'replica', 'replica', 'replica']);
+  }, PATIENCE_MS);
   expect((await listServices(compose)).filter((name) => !name.startsWith('cluster'))).toEqual([]);
   await expectHealthChecksToPass(compose, 'cluster', 'cluster-7003');
   await expectDashboard(compose, 'cluster', 8001);
