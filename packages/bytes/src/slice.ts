@@ -151,10 +151,20 @@ export function bytesEqual(a: DataView, aStart: number, b: DataView, bStart: num
   // Neighbours tend to share a prefix, so the end tells them apart soonest.
   if (last >= 0 && a.getInt32(aStart + last, true) !== b.getInt32(bStart + last, true)) return false;
   if (last < 0 || length > LONGEST_LOOP_COMPARISON) return compareBytes(a, aStart, length, b, bStart, length) === 0;
-  for (let i = 0; i < last; i = (i + 4) | 0) {
+  for (let i = skipEqualDoubles(a, aStart, b, bStart, length); i < last; i = (i + 4) | 0) {
     if (a.getInt32((aStart + i) | 0, true) !== b.getInt32((bStart + i) | 0, true)) return false;
   }
   return true;
+}
+
+/** How many bytes are surely the same, eight at a time. Equal doubles have equal bits, unless they are zeros. */
+function skipEqualDoubles(a: DataView, aStart: number, b: DataView, bStart: number, length: number): number {
+  let i = 0;
+  for (; i <= length - 8; i = (i + 8) | 0) {
+    const double = a.getFloat64((aStart + i) | 0, true);
+    if (double !== b.getFloat64((bStart + i) | 0, true) || double === 0) break;
+  }
+  return i;
 }
 
 export function compareBytes(
@@ -166,11 +176,14 @@ export function compareBytes(
   bLength: number,
 ): number {
   const shared = Math.min(aLength, bLength);
-  let i = 0;
-  for (; i + 4 <= shared && a.getInt32(aStart + i, true) === b.getInt32(bStart + i, true); i += 4) {
-    if (i === BYTES_TRIED_BY_LOOP && shared > LONGEST_LOOP_COMPARISON) {
+  const isLong = shared > LONGEST_LOOP_COMPARISON;
+  let i = skipEqualDoubles(a, aStart, b, bStart, isLong ? BYTES_TRIED_BY_LOOP : shared);
+  for (; i + 4 <= shared; i = (i + 4) | 0) {
+    const first = a.getUint32((aStart + i) | 0);
+    const second = b.getUint32((bStart + i) | 0);
+    if (first !== second) return first < second ? -1 : 1;
+    if (isLong && i === BYTES_TRIED_BY_LOOP)
       return Buffer.compare(arrayOn(a, aStart, aLength), arrayOn(b, bStart, bLength));
-    }
   }
   for (; i < shared; i++) {
     const difference = a.getUint8(aStart + i) - b.getUint8(bStart + i);

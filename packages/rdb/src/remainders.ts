@@ -7,7 +7,6 @@ const MOST_RECORDS_AT_ONCE = 1024;
 const MOST_BLOCKS_AT_ONCE = 8;
 /** What a write to the value may have to save first. */
 const RECORDS_A_RANGE = 16;
-const RANGES_A_STEP = 16;
 
 /**
  * Passes each record that `table` has now to `write`, in any order. `table` must be a new cursor, which this keeps,
@@ -41,8 +40,10 @@ class TableRemainder implements Remainder {
   private readonly write: (record: Pointer) => void;
   private readonly shift: number;
   private readonly isWritten: Uint8Array;
-  private readonly records: Pointer[] = [];
   private next = 0;
+  private readonly writeIfDue = (record: Pointer, hash: number): void => {
+    if (this.isWritten[hash >>> this.shift] === 0) this.write(record);
+  };
 
   constructor(table: HashTable, write: (record: Pointer) => void) {
     this.table = table;
@@ -51,35 +52,34 @@ class TableRemainder implements Remainder {
     this.isWritten = new Uint8Array(2 ** (32 - this.shift));
   }
 
+  /** Takes a page of the table, or as many as it needs to end where a range does. */
   step(): boolean {
-    const { isWritten } = this;
-    const stop = this.next + RANGES_A_STEP;
-    while (this.next < stop) {
-      const first = this.next;
-      while (this.next < stop && isWritten[this.next] === 0) this.next++;
-      if (this.next === first) this.next++;
-      else this.writeRanges(first, this.next);
-    }
-    return stop === isWritten.length;
+    const { table, isWritten, shift } = this;
+    const width = 2 ** shift;
+    let cursor = this.next * width;
+    table.open(table.header);
+    do cursor = table.walkPageAt(cursor, this.writeIfDue);
+    while (cursor % width !== 0);
+    const end = cursor === 0 ? isWritten.length : cursor / width;
+    isWritten.fill(1, this.next, end);
+    this.next = end;
+    return cursor === 0;
   }
 
   preserve(hash: number): void {
     const range = hash >>> this.shift;
-    if (this.isWritten[range] === 0) this.writeRanges(range, range + 1);
+    const { table, write } = this;
+    if (this.isWritten[range] === 1) return;
+    this.isWritten[range] = 1;
+    const width = 2 ** this.shift;
+    const records: Pointer[] = [];
+    table.open(table.header).collectRange(range * width, (range + 1) * width, records);
+    table.arena.touch(records);
+    for (const record of records) write(record);
   }
 
   abandon(): void {
     this.isWritten.fill(1);
-  }
-
-  private writeRanges(first: number, end: number): void {
-    const { table, records } = this;
-    const width = 2 ** this.shift;
-    this.isWritten.fill(1, first, end);
-    records.length = 0;
-    table.open(table.header).collectRange(first * width, end * width, records);
-    table.arena.touch(records);
-    for (const record of records) this.write(record);
   }
 }
 

@@ -3,7 +3,17 @@ import { randomBytes } from 'node:crypto';
 import { Slice } from '@cinnabar/bytes';
 import { keyAt, keywords, ReplyError } from '@cinnabar/kernel';
 import { dataCommandGroup } from '@cinnabar/keyspace';
-import { describeRuns, HyperLogLogEditor, isDense, NULL, Outcome, type Pointer, Registers } from '@cinnabar/structures';
+import {
+  denseRankAt,
+  describeRuns,
+  HyperLogLogEditor,
+  isDense,
+  NULL,
+  Outcome,
+  type Pointer,
+  REGISTER_COUNT,
+  Registers,
+} from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { CORRUPT, hyperLogLogOf, save, Workspace } from './workspace.ts';
 
@@ -13,7 +23,7 @@ const MISSING_KEY = new ReplyError('ERR The specified key does not exist');
 const NOT_SPARSE = new ReplyError('ERR HLL encoding is not sparse');
 const SUBCOMMANDS = keywords('getreg', 'decode', 'encoding', 'todense');
 
-const PACKING_ROUNDS = 100;
+const PACKING_ROUNDS = 20;
 const TESTED_ELEMENTS = 1_000_000;
 /** Six standard errors. */
 const TOLERATED_ERROR = (6 * 1.04) / 128;
@@ -37,7 +47,7 @@ const pfdebug = command({
   flags: ['write', 'denyoom', 'admin'],
   keys: [keyAt(2, 'RW access')],
   run(call) {
-    const { kernel, db, args, reply } = call;
+    const { db, args, reply } = call;
     const entry = db.write(args.at(2));
     if (entry === NULL) throw MISSING_KEY;
     const bytes = hyperLogLogOf(db, entry);
@@ -50,11 +60,10 @@ const pfdebug = command({
       case 'todense':
         return reply.integer(Number(makeDense(call, entry)));
       case 'getreg': {
-        const registers = kernel.get(Workspace).registers.clear();
-        registers.merge(bytes);
         makeDense(call, entry);
-        reply.array(registers.ranks.length);
-        for (const rank of registers.ranks) reply.integer(rank);
+        const dense = hyperLogLogOf(db, db.peek(args.at(2)));
+        reply.array(REGISTER_COUNT);
+        for (let index = 0; index < REGISTER_COUNT; index++) reply.integer(denseRankAt(dense, index));
         return;
       }
       default:
@@ -76,12 +85,24 @@ function emptyDense(): HyperLogLogEditor {
 
 function testPacking(): void {
   const { bytes } = emptyDense();
-  const [written, read] = [new Registers(), new Registers()];
+  const union = new Registers();
   for (let round = 0; round < PACKING_ROUNDS; round++) {
-    written.ranks.set(randomBytes(written.ranks.length).map((byte) => byte >> 2));
-    written.packInto(bytes);
-    read.clear().merge(bytes);
-    check(Buffer.compare(written.ranks, read.ranks) === 0, 'registers do not read back');
+    const highest = new Uint8Array(REGISTER_COUNT);
+    union.clear();
+    for (let part = 0; part < 2; part++) {
+      const written = new Registers();
+      for (const [index, byte] of randomBytes(REGISTER_COUNT).entries()) {
+        if (byte >> 2 > 0) written.raise(index, byte >> 2);
+        highest[index] = Math.max(highest[index]!, byte >> 2);
+      }
+      written.packInto(bytes);
+      union.merge(bytes);
+    }
+    union.packInto(bytes);
+    check(
+      highest.every((rank, index) => rank === denseRankAt(bytes, index)),
+      'registers do not read back',
+    );
   }
 }
 

@@ -32,7 +32,7 @@ const digestAll = command({
     for (const db of keyspace.databases) {
       if (db.size === 0) continue;
       digest.mix(bigEndian(db.index));
-      db.keys.table.forEach((entry) => {
+      db.keys.table.walk((entry) => {
         digest.xor(addValue(db, entry, new Digest().mix(keyspace.keyOf(entry, key))).bytes);
       });
     }

@@ -22,6 +22,7 @@ import {
 } from './pointer.ts';
 import { NO_ROOM, Segment } from './segment.ts';
 import { classIndexOf, LARGEST_CELL, SizeClass, Span } from './span.ts';
+import { moveWords } from './words.ts';
 
 /** Readable bytes after every segment, so that a prefetch or a whole-word read may run past an allocation's end. */
 const OVERRUN_BYTES = 256;
@@ -172,7 +173,11 @@ export class Arena {
 
   private copyOf(pointer: Pointer, bytes: number, keptBytes: number): Pointer {
     const copy = this.allocate(bytes);
-    copyBytes(this.viewOf(pointer), offsetOf(pointer), this.viewOf(copy), offsetOf(copy), keptBytes);
+    const words = this.wordsOf(copy);
+    // Allocations are whole words, and a copy within one array needs no new typed arrays.
+    if (words === this.wordsOf(pointer))
+      moveWords(words, wordIndexOf(pointer), wordIndexOf(copy), (keptBytes + 3) >> 2);
+    else copyBytes(this.viewOf(pointer), offsetOf(pointer), this.viewOf(copy), offsetOf(copy), keptBytes);
     return copy;
   }
 

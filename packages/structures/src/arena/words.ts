@@ -1,5 +1,5 @@
 /** Up to here a loop beats a call to `copyWithin`. */
-const LONGEST_LOOP_MOVE = 48;
+const LONGEST_LOOP_MOVE = 24;
 
 /** The ranges may overlap. */
 export function moveWords(words: Int32Array, from: number, to: number, count: number): void {

@@ -48,7 +48,7 @@ test('the table agrees with a Set while it grows, shrinks and is compacted', () 
         evacuation.finish();
       }
       const visited = [];
-      table.forEach((record) => {
+      table.walk((record) => {
         visited.push(set.nameOf(record));
       });
       expect(visited.sort()).toEqual([...model].sort());

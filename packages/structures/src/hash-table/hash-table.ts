@@ -2,8 +2,9 @@
  * The one hash table, for the keyspace and for hashes, sets and sorted sets: extendible hashing, wholly in the arena.
  * directory.ts has its layout, and how it grows and shrinks.
  *
- * The table holds pointers to records (see record.ts) and never allocates or frees one. A HashTable object is a
+ * The table holds pointers to records (see record.ts), which are its owner's to make and free. A HashTable object is a
  * cursor: `open` it on any table that has the same record prefix. Do not change a table that another one has open.
+ * It has no subclasses, since V8 would then check for each of them in every lookup.
  */
 import { hashOf, Slice } from '@cinnabar/bytes';
 import type { Arena } from '../arena/arena.ts';
@@ -38,15 +39,16 @@ import {
 } from './page.ts';
 import { hasKey, readKey, skipKey, storedKeyBytes, writeKey } from './record.ts';
 
-/** A smaller table is likely to be in the cache already, and fetching its records ahead would only cost. */
-const MOST_CACHED_RECORDS = 8192;
 const UNREAD_PAGES_A_STEP = 256;
+
+/** Returns true if it wants no more. */
+type Visit = (record: Pointer, hash: number) => boolean | void;
 
 export class HashTable extends Directory {
   private readonly prefixBytes: number;
   /** Lookups that `prefetch` has made already. Dropped when any record may have moved. */
   private prefetched: Lookahead | undefined;
-  /** For `walk`, which makes it. */
+  /** Scratch for one page, made on first use. */
   private gathered: Int32Array | undefined;
 
   constructor(arena: Arena, prefixBytes: number) {
@@ -106,7 +108,7 @@ export class HashTable extends Directory {
     for (let index = 0; index < 1 << depth; index += source.placesOfPage(index)) {
       const page = arena.duplicate(source.pageAt(index));
       this.setPage(index, page, source.depthAt(index), source.countAt(index));
-      replaceRecords(arena, page, mask, (record) => arena.duplicate(record));
+      replaceRecords(arena, page, mask, this.slots, (record) => arena.duplicate(record));
     }
     return this.header;
   }
@@ -306,26 +308,21 @@ export class HashTable extends Directory {
     }
   }
 
-  /** Visits every record. `visit` must not change the table. */
-  forEach(visit: (record: Pointer, hash: number) => void): void {
-    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) this.visitPage(index, visit);
-  }
-
   /**
-   * Like `forEach`, until `visit` returns true. A page's records are fetched together, so that the misses overlap.
-   * Those whose hash a `sieve` lacks are passed over unread.
+   * Visits records until `visit` returns true. It must not change the table, or walk this cursor. Those whose hash a
+   * `sieve` lacks are passed over unread.
    */
-  walk(visit: (record: Pointer, hash: number) => boolean | void, sieve?: HashTable): boolean {
-    const { arena } = this;
-    this.gathered ??= new Int32Array(SLOT_WORDS_A_PAGE);
-    const slots = this.gathered;
+  walk(visit: Visit, sieve?: HashTable): boolean {
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      let filled = gatherSlots(arena, this.pageAt(index), this.mask, slots);
-      if (sieve !== undefined) filled = sieve.sift(slots, filled);
-      touchRecords(arena, slots, 0, filled);
-      for (let at = 0; at < filled; at += 2) if (visit(slots[at + RECORD]!, slots[at + HASH]!) === true) return true;
+      if (this.walkPage(this.pageAt(index), visit, sieve)) return true;
     }
     return false;
+  }
+
+  /** Like `walk`, for the page at `cursor`, which may start before it. Returns the cursor of the next, as `nextPage`. */
+  walkPageAt(cursor: number, visit: Visit): number {
+    this.walkPage(this.pageAt(directoryIndex(cursor, this.depth)), visit, undefined);
+    return this.nextPage(cursor);
   }
 
   /**
@@ -337,12 +334,17 @@ export class HashTable extends Directory {
     if (this.header === NULL) return;
     for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
       if (index > 0 && (release !== undefined || index % UNREAD_PAGES_A_STEP === 0)) yield;
-      if (release !== undefined) this.visitPage(index, release);
+      if (release !== undefined) this.walkPage(this.pageAt(index), release, undefined);
       this.arena.free(this.pageAt(index));
     }
     this.arena.free(this.directory);
     this.arena.free(this.header);
     this.open(NULL);
+  }
+
+  /** Like `destroy`, for a table whose records hold nothing else that must be freed. */
+  destroyWithRecords(): Generator<void> {
+    return this.destroy((record) => this.arena.free(record));
   }
 
   /**
@@ -358,7 +360,7 @@ export class HashTable extends Directory {
     const index = this.firstIndexOfPage(directoryIndex(cursor, this.depth));
     const page = arena.relocate(this.pageAt(index));
     this.setPage(index, page, this.depthAt(index), this.countAt(index));
-    replaceRecords(arena, page, this.mask, relocate);
+    replaceRecords(arena, page, this.mask, this.slots, relocate);
     return this.nextPage(cursor);
   }
 
@@ -370,6 +372,14 @@ export class HashTable extends Directory {
       bytes += (this.mask + 1) * SLOT_BYTES;
     }
     return bytes;
+  }
+
+  /** The same with its records, which it estimates from so many of them; 0 means all. */
+  memoryUsage(samples: number): number {
+    const records: Pointer[] = [];
+    this.scan(0, samples || this.size, records);
+    const sampledBytes = records.reduce((sum, record) => sum + this.arena.sizeOf(record), 0);
+    return this.overheadBytes() + Math.round((sampledBytes * this.size) / Math.max(records.length, 1));
   }
 
   /** Keeps the gathered slots whose hashes are here too, and fetches this table's records for them. */
@@ -400,14 +410,19 @@ export class HashTable extends Directory {
     return this.keyOf(a, new Slice()).equals(this.keyOf(b, new Slice()));
   }
 
-  private visitPage(index: number, visit: (record: Pointer, hash: number) => void): void {
-    const page = this.pageAt(index);
-    const words = this.arena.wordsOf(page);
-    if (this.size > MOST_CACHED_RECORDS)
-      touchRecords(this.arena, words, wordIndexOf(page), wordIndexOf(page) + SLOT_WORDS_A_PAGE);
-    for (let at = wordIndexOf(page), last = at + this.mask * 2; at <= last; at += 2) {
-      if (words[at + RECORD] !== NULL) visit(words[at + RECORD]!, words[at + HASH]!);
-    }
+  /** The page's records are fetched together, so that the misses overlap. */
+  private walkPage(page: Pointer, visit: Visit, sieve: HashTable | undefined): boolean {
+    const { arena, slots } = this;
+    let filled = gatherSlots(arena, page, this.mask, slots);
+    if (sieve !== undefined) filled = sieve.sift(slots, filled);
+    touchRecords(arena, slots, 0, filled);
+    for (let at = 0; at < filled; at += 2) if (visit(slots[at + RECORD]!, slots[at + HASH]!) === true) return true;
+    return false;
+  }
+
+  private get slots(): Int32Array {
+    this.gathered ??= new Int32Array(SLOT_WORDS_A_PAGE);
+    return this.gathered;
   }
 
   private collect(page: Pointer, from: number, to: number, records: Pointer[], hashes: number[] | undefined): void {

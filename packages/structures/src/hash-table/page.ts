@@ -45,6 +45,10 @@ export function slotOfRecord(arena: Arena, page: Pointer, mask: number, hash: nu
   }
 }
 
+function oneIfTaken(record: Pointer): number {
+  return (record | ((0 - record) | 0)) >>> 31;
+}
+
 /**
  * Copies the taken slots to the front of `slots`, and returns how many words they fill. It has no branch to mispredict,
  * where a test of each slot would be wrong half the time.
@@ -56,7 +60,7 @@ export function gatherSlots(arena: Arena, page: Pointer, mask: number, slots: In
     const record = words[at + RECORD]!;
     slots[filled + HASH] = words[at + HASH]!;
     slots[filled + RECORD] = record;
-    filled += ((record | ((0 - record) | 0)) >>> 31) << 1;
+    filled += oneIfTaken(record) << 1;
   }
   return filled;
 }
@@ -84,12 +88,24 @@ export function touchRecords(arena: Arena, slots: Int32Array, start: number, end
   arena.touchedSum = sum & 1;
 }
 
-export function replaceRecords(arena: Arena, page: Pointer, mask: number, replace: (record: Pointer) => Pointer): void {
+/** `taken` is scratch, for where the records are: listing them has no branch to mispredict, as in `gatherSlots`. */
+export function replaceRecords(
+  arena: Arena,
+  page: Pointer,
+  mask: number,
+  taken: Int32Array,
+  replace: (record: Pointer) => Pointer,
+): void {
   const words = arena.wordsOf(page);
-  const first = wordIndexOf(page);
-  const end = first + (mask + 1) * 2;
-  touchRecords(arena, words, first, end);
-  for (let at = first + RECORD; at < end; at += 2) if (words[at] !== NULL) words[at] = replace(words[at]!);
+  let count = 0;
+  let sum = 0;
+  for (let at = wordIndexOf(page) + RECORD, last = at + mask * 2; at <= last; at += 2) {
+    taken[count] = at;
+    count += oneIfTaken(words[at]!);
+  }
+  for (let i = 0; i < count; i++) sum ^= touchRecord(arena, words[taken[i]!]!);
+  arena.touchedSum = sum & 1;
+  for (let i = 0; i < count; i++) words[taken[i]!] = replace(words[taken[i]!]!);
 }
 
 /** Empties a slot, and pulls back the records that had probed past it, so that no tombstone is needed. */

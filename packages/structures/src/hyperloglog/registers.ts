@@ -1,27 +1,37 @@
-import { INT64_MAX, type Int64, type Slice, toInt64 } from '@cinnabar/bytes';
-import { mergeDense, packDense } from './dense.ts';
-import { HIGHEST_RANK, isDense, REGISTER_COUNT } from './format.ts';
+import { copyBytes, fillBytes, INT64_MAX, type Int64, Slice, toInt64 } from '@cinnabar/bytes';
+import { RANKS, raiseDense, tallyDense, uniteDense } from './dense.ts';
+import { DENSE_BYTES, HEADER_BYTES, HIGHEST_RANK, isDense, REGISTER_COUNT } from './format.ts';
 import { mergeSparse, tallySparse } from './sparse.ts';
 
-const RANKS = 64;
-/** Neighbouring registers are tallied apart, so that one increment need not wait for the one before. */
-const LANES = 4;
+const REGISTER_BYTES = DENSE_BYTES - HEADER_BYTES;
 
-/** The registers of a HyperLogLog, or of the union of several, at a byte each. */
+function denseScratch(): Slice {
+  return new Slice().set(new DataView(new ArrayBuffer(DENSE_BYTES + 1)), 0, DENSE_BYTES);
+}
+
+function copyRegisters(from: Slice, to: Slice): void {
+  copyBytes(from.view, from.start + HEADER_BYTES, to.view, to.start + HEADER_BYTES, REGISTER_BYTES);
+}
+
+/** The registers of a HyperLogLog, or of the union of several. */
 export class Registers {
+  /** Of the sparse strings, at a byte each. */
   readonly ranks = new Uint8Array(REGISTER_COUNT);
-  private readonly quads = new Int32Array(this.ranks.buffer);
-  private readonly histogram = new Int32Array(RANKS * LANES);
-
-  /** While only sparse strings have been merged: the registers that are not 0, so that the rest need not be read. */
+  /** Which of those are not 0, so that the rest need not be read. */
   private readonly raised = new Uint16Array(REGISTER_COUNT);
   private raisedCount = 0;
+
+  /** Of the dense strings, still packed. Each merge writes to the spare, and the two change places. */
+  private packed = denseScratch();
+  private spare = denseScratch();
   private hasDense = false;
+
+  private readonly histogram = new Int32Array(RANKS);
+  private readonly pairs = new Int32Array(RANKS * RANKS);
 
   clear(): this {
     const { ranks, raised } = this;
-    if (this.hasDense) ranks.fill(0);
-    else for (let i = 0; i < this.raisedCount; i++) ranks[raised[i]!] = 0;
+    for (let i = 0; i < this.raisedCount; i++) ranks[raised[i]!] = 0;
     this.raisedCount = 0;
     this.hasDense = false;
     return this;
@@ -41,40 +51,46 @@ export class Registers {
   /** Returns false if the string is corrupt. */
   merge(bytes: Slice): boolean {
     if (!isDense(bytes)) return mergeSparse(bytes, this);
+    const { packed, spare } = this;
+    if (this.hasDense) uniteDense(packed, bytes, spare.view);
+    else copyRegisters(bytes, spare);
+    this.packed = spare;
+    this.spare = packed;
     this.hasDense = true;
-    mergeDense(bytes, this.quads);
     return true;
   }
 
   /** Overwrites the registers of a dense string. */
   packInto(bytes: Slice): void {
-    packDense(this.quads, bytes);
+    if (this.hasDense) copyRegisters(this.packed, bytes);
+    else fillBytes(bytes.view, bytes.start + HEADER_BYTES, REGISTER_BYTES, 0);
+    this.raiseIn(bytes);
   }
 
   count(): Int64 {
-    const { quads, ranks, raised } = this;
+    const { ranks, raised, packed } = this;
     const histogram = this.histogram.fill(0);
-    if (!this.hasDense) {
+    if (this.hasDense) {
+      this.raiseIn(packed);
+      tallyDense(packed, this.pairs, histogram);
+    } else {
       histogram[0] = REGISTER_COUNT - this.raisedCount;
       for (let i = 0; i < this.raisedCount; i++) histogram[ranks[raised[i]!]!]!++;
-      return estimate(histogram);
     }
-    for (let i = 0; i < quads.length; i++) {
-      const quad = quads[i]!;
-      histogram[quad & 0xff]!++;
-      histogram[RANKS | ((quad >>> 8) & 0xff)]!++;
-      histogram[(2 * RANKS) | ((quad >>> 16) & 0xff)]!++;
-      histogram[(3 * RANKS) | (quad >>> 24)]!++;
-    }
-    for (let i = RANKS; i < histogram.length; i++) histogram[i % RANKS]! += histogram[i]!;
     return estimate(histogram);
   }
 
-  /** The count of one string, or undefined if it is corrupt. It overwrites these registers. */
+  /** The count of one string, or undefined if it is corrupt. */
   countOf(bytes: Slice): Int64 | undefined {
-    if (!isDense(bytes)) return tallySparse(bytes, this.histogram.fill(0)) ? estimate(this.histogram) : undefined;
-    this.clear().merge(bytes);
-    return this.count();
+    const histogram = this.histogram.fill(0);
+    if (isDense(bytes)) tallyDense(bytes, this.pairs, histogram);
+    else if (!tallySparse(bytes, histogram)) return undefined;
+    return estimate(histogram);
+  }
+
+  private raiseIn(dense: Slice): void {
+    const { ranks, raised } = this;
+    for (let i = 0; i < this.raisedCount; i++) raiseDense(dense, raised[i]!, ranks[raised[i]!]!);
   }
 }
 

@@ -13,6 +13,13 @@ export function validateListpack({ view, start, length }: Slice): number | undef
   let count = 0;
   for (let at = start + FIRST_ELEMENT; at < end; count++) {
     const tag = view.getUint8(at);
+    if (tag < Tag.Int13) {
+      // A small integer or a short string, whose trailer is one byte.
+      const size = tag < Tag.String6 ? 1 : tag - Tag.String6 + 1;
+      at += size + 1;
+      if (at > end || view.getUint8(at - 1) !== size) return undefined;
+      continue;
+    }
     const isLongString = tag >= Tag.String12 && isStringTag(tag);
     if (tag > Tag.Int64 || (isLongString && at + stringHeaderBytes(tag) > end)) return undefined;
     const size = isLongString ? stringHeaderBytes(tag) + stringLength(view, at, tag) : skipElement(view, at) - at - 1;

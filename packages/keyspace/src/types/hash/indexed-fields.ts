@@ -13,6 +13,7 @@ import type { Job } from '@cinnabar/kernel';
 import type { Reply } from '@cinnabar/resp';
 import {
   type Arena,
+  HashTable,
   NULL,
   offsetOf,
   type Pointer,
@@ -24,7 +25,6 @@ import {
 } from '@cinnabar/structures';
 import { INDEXED_ENCODING } from '../../entry.ts';
 import type { ValueRef } from '../../value.ts';
-import { MemberTable } from '../member-table.ts';
 import { DeadlineHeap } from './deadline-heap.ts';
 import { type Fields, Listing, NO_DEADLINE } from './fields.ts';
 
@@ -37,7 +37,7 @@ const NO_POSITION = -1;
 export class IndexedFields implements Fields {
   private readonly ref: ValueRef;
   private readonly arena: Arena;
-  readonly table: MemberTable;
+  readonly table: HashTable;
   private readonly heapCursor: DeadlineHeap;
   private readonly field = new Slice();
   private readonly value = new Slice();
@@ -46,7 +46,7 @@ export class IndexedFields implements Fields {
     const { arena } = ref;
     this.ref = ref;
     this.arena = arena;
-    this.table = new MemberTable(arena, 0);
+    this.table = new HashTable(arena, 0);
     this.heapCursor = new DeadlineHeap(arena, (record, position) =>
       arena.viewOf(record).setInt32(this.valueEndOf(record), position, true),
     );
@@ -180,7 +180,7 @@ export class IndexedFields implements Fields {
   release(): Job {
     const { pointer } = this.heap;
     if (pointer !== NULL) this.arena.free(pointer);
-    return this.table.release();
+    return this.table.destroyWithRecords();
   }
 
   memoryUsage(samples: number): number {

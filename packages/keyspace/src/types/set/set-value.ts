@@ -7,10 +7,17 @@
 import { hashOf, INT64_MAX_DIGITS, parseInt64, Slice, viewOf, writeInteger } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import type { Reply } from '@cinnabar/resp';
-import { FIRST_ELEMENT, Intset, Listpack, MOST_LISTPACK_BYTES, NO_ELEMENT, NULL } from '@cinnabar/structures';
+import {
+  FIRST_ELEMENT,
+  HashTable,
+  Intset,
+  Listpack,
+  MOST_LISTPACK_BYTES,
+  NO_ELEMENT,
+  NULL,
+} from '@cinnabar/structures';
 import { INDEXED_ENCODING, Type } from '../../entry.ts';
 import type { Value, ValueRef, ValueType } from '../../value.ts';
-import { MemberTable } from '../member-table.ts';
 import { SetLimits } from './set-limits.ts';
 
 const enum SetEncoding {
@@ -24,7 +31,7 @@ export class SetValue implements Value {
   private readonly limits: SetLimits;
   private readonly intset: Intset;
   private readonly pack: Listpack;
-  private readonly table: MemberTable;
+  private readonly table: HashTable;
   private readonly member = new Slice();
   private readonly digits = viewOf(Buffer.allocUnsafe(INT64_MAX_DIGITS));
 
@@ -33,7 +40,7 @@ export class SetValue implements Value {
     this.limits = ref.keyspace.kernel.get(SetLimits);
     this.intset = new Intset(ref.arena);
     this.pack = new Listpack(ref.arena);
-    this.table = new MemberTable(ref.arena, 0);
+    this.table = new HashTable(ref.arena, 0);
   }
 
   get encodingName(): string {
@@ -227,7 +234,7 @@ export class SetValue implements Value {
   }
 
   release(): Job | undefined {
-    if (this.isTable) return this.table.open(this.ref.payload).release();
+    if (this.isTable) return this.table.open(this.ref.payload).destroyWithRecords();
     this.ref.arena.free(this.ref.payload);
     return undefined;
   }

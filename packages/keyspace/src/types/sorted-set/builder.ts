@@ -73,9 +73,9 @@ export class SortedSetBuilder {
 
   /** For a member that has not been added. */
   add(member: Slice, score: number): void {
-    const { scoreTable } = this.set.indexed;
-    const record = scoreTable.createScored(member, score);
-    if (this.isIndexed) scoreTable.insert(hashOf(member), record);
+    const { indexed } = this.set;
+    const record = indexed.createRecord(member, score);
+    if (this.isIndexed) indexed.scoreTable.insert(hashOf(member), record);
     this.list.add(member.knownHash, record);
     this.longestMember = Math.max(this.longestMember, member.length);
     this.packedBytes += member.length + MOST_PACKED_OVERHEAD;

@@ -7,6 +7,7 @@ import type { Reply } from '@cinnabar/resp';
 import {
   type Arena,
   type Bound,
+  HashTable,
   memberOfRecord,
   type Pointer,
   SCORE_BYTES,
@@ -17,31 +18,16 @@ import {
 } from '@cinnabar/structures';
 import { INDEXED_ENCODING } from '../../entry.ts';
 import type { ValueRef } from '../../value.ts';
-import { MemberTable } from '../member-table.ts';
 import { type Members, type Place, Scores, type Visitor } from './members.ts';
 
 const ROOT_WORD = TABLE_OWNER_WORD;
 const OWNER_WORDS = 1;
 const RECORDS_A_BATCH = 64;
 
-/** The hash table of a large sorted set. */
-class ScoreTable extends MemberTable {
-  constructor(arena: Arena) {
-    super(arena, SCORE_BYTES);
-  }
-
-  /** A record that is not yet in the table. */
-  createScored(member: Slice, score: number): Pointer {
-    const record = this.createRecord(member, 0);
-    setScoreOfRecord(this.arena, record, score);
-    return record;
-  }
-}
-
 export class IndexedMembers implements Members {
   private readonly ref: ValueRef;
   private readonly arena: Arena;
-  readonly scoreTable: ScoreTable;
+  readonly scoreTable: HashTable;
   private readonly scoreTree: ScoreTree;
   private readonly member = new Slice();
   private readonly taken = new Int32Array(RECORDS_A_BATCH);
@@ -49,7 +35,7 @@ export class IndexedMembers implements Members {
   constructor(ref: ValueRef) {
     this.ref = ref;
     this.arena = ref.arena;
-    this.scoreTable = new ScoreTable(ref.arena);
+    this.scoreTable = new HashTable(ref.arena, SCORE_BYTES);
     this.scoreTree = new ScoreTree(ref.arena);
   }
 
@@ -57,7 +43,7 @@ export class IndexedMembers implements Members {
     return this.table.size;
   }
 
-  private get table(): ScoreTable {
+  private get table(): HashTable {
     return this.scoreTable.open(this.ref.payload);
   }
 
@@ -66,7 +52,7 @@ export class IndexedMembers implements Members {
   }
 
   /** Becomes a table with the pages for `count` records, and an empty tree. If any are put in, `order` must follow. */
-  create(count: number): ScoreTable {
+  create(count: number): HashTable {
     this.ref.update(INDEXED_ENCODING, this.scoreTable.create(OWNER_WORDS));
     this.scoreTable.reserve(count);
     this.scoreTree.create();
@@ -79,6 +65,13 @@ export class IndexedMembers implements Members {
     this.arena.free(this.tree.root);
     this.scoreTree.create(records, count);
     this.noteRoot();
+  }
+
+  /** A record that is not yet in the table. */
+  createRecord(member: Slice, score: number): Pointer {
+    const record = this.scoreTable.createRecord(member, 0);
+    setScoreOfRecord(this.arena, record, score);
+    return record;
   }
 
   find(member: Slice): Place {
@@ -146,7 +139,7 @@ export class IndexedMembers implements Members {
   insert(member: Slice, score: number): void {
     const { table } = this;
     this.ref.willChange(hashOf(member));
-    const record = table.createScored(member, score);
+    const record = this.createRecord(member, score);
     table.insert(hashOf(member), record);
     this.tree.insert(record);
     this.noteRoot();
@@ -187,7 +180,7 @@ export class IndexedMembers implements Members {
   *release(): Generator<void> {
     const isOrdered = !this.tree.isEmpty;
     yield* this.tree.destroy();
-    yield* this.table.destroy(isOrdered ? undefined : (record) => this.arena.free(record));
+    yield* isOrdered ? this.table.destroy() : this.table.destroyWithRecords();
   }
 
   memoryUsage(samples: number): number {

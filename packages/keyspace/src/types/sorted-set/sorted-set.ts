@@ -189,7 +189,7 @@ export class SortedSet implements Value {
   private index(source: SortedSet): void {
     const { indexed, ranking } = this;
     ranking.reserve(source.size);
-    source.walkInOrder((member, score) => ranking.add(hashOf(member), indexed.scoreTable.createScored(member, score)));
+    source.walkInOrder((member, score) => ranking.add(hashOf(member), indexed.createRecord(member, score)));
     const { keys, items, count } = ranking;
     const table = indexed.create(count);
     for (let i = 0; i < count; i++) table.insert(keys[i]! | 0, items[i]!);
