@@ -119,6 +119,9 @@ export function decompressLzf(compressed: Slice, target: DataView, at: number, l
     // Whole words may run past the match, into bytes that are still to be written.
     if (distance >= 4 && stop + 3 <= limit)
       for (; out < stop; out += 4) target.setInt32(out, target.getInt32(out - distance, true), true);
+    else if (distance === 1 && stop + 3 <= limit)
+      for (const run = Math.imul(target.getUint8(out - 1), 0x01010101); out < stop; out += 4)
+        target.setInt32(out, run, true);
     else for (; out < stop; out++) target.setUint8(out, target.getUint8(out - distance));
     out = stop;
   }

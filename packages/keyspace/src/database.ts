@@ -189,9 +189,15 @@ export class Database implements SelectedDatabase {
 
   /** Moves a value, with its deadline, to a key that `target` does not have. Returns the new entry. */
   move(key: Slice, entry: Pointer, target: Database, targetKey: Slice): Pointer {
-    const moved = target.addLike(targetKey, entry);
-    setStamp(this.arena, moved, stampOf(this.arena, entry));
-    this.keys.remove(key, entry);
+    let moved = entry;
+    if (key.length === targetKey.length) {
+      target.keys.takeOver(this.keys, key, entry, targetKey);
+      target.notify(targetKey, 'new');
+    } else {
+      moved = target.addLike(targetKey, entry);
+      setStamp(this.arena, moved, stampOf(this.arena, entry));
+      this.keys.remove(key, entry);
+    }
     if (kindOf(this.arena, moved) !== INLINE_STRING) this.keyspace.values.of(moved).placeIn?.(target, targetKey);
     return moved;
   }

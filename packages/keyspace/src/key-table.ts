@@ -7,6 +7,7 @@ import {
   NULL,
   offsetOf,
   type Pointer,
+  writeKey,
 } from '@cinnabar/structures';
 import {
   DEADLINE_BYTES,
@@ -14,6 +15,7 @@ import {
   ENTRY_PREFIX_BYTES,
   HAS_DEADLINE,
   metaOf,
+  SNAPSHOT_MARK,
   setValueLength,
   TRAILER_BYTES,
   trailerAt,
@@ -65,14 +67,22 @@ export class KeyTable implements DeadlineOwner {
   /** Like `add`, but it is for the caller to insert the entry in `table`. */
   createUnlisted(key: Slice, valueBytes: number, deadline: Int64 | undefined): Pointer {
     const { arena, table } = this;
-    // An empty database holds no memory, which lets a flush give every segment back.
-    if (table.header === NULL) table.create();
     const entry = table.createRecord(key, valueBytes + (deadline === undefined ? 0 : TRAILER_BYTES));
     arena.setWord(entry, 0, this.mark);
     setValueLength(arena.viewOf(entry), entry, valueBytes);
-    this.slots?.add(this.keyspace.routedKey.slotOf(key), hashOf(key));
-    if (deadline !== undefined) this.addDeadline(entry, deadline);
+    this.index(key, entry, deadline);
     return entry;
+  }
+
+  /** Takes over an entry of `source`, where it is, under a key of the same length that has none here. */
+  takeOver(source: KeyTable, key: Slice, entry: Pointer, newKey: Slice): void {
+    const { arena, table } = this;
+    const deadline = deadlineOf(arena, entry);
+    source.unlist(key, entry);
+    arena.setWord(entry, 0, (metaOf(arena, entry) & ~SNAPSHOT_MARK) | this.mark);
+    writeKey(arena.viewOf(entry), offsetOf(entry) + ENTRY_PREFIX_BYTES, newKey);
+    this.index(newKey, entry, deadline);
+    table.insert(hashOf(newKey), entry);
   }
 
   /** Gives an entry a new deadline and value length, keeping `keptBytes` of its value. Returns where it now is. */
@@ -92,9 +102,7 @@ export class KeyTable implements DeadlineOwner {
 
   /** Frees the entry, but not what its payload points to. */
   remove(key: Slice, entry: Pointer): void {
-    this.table.remove(hashOf(key), entry);
-    this.slots?.remove(this.keyspace.routedKey.slotOf(key), hashOf(key));
-    this.dropDeadline(entry);
+    this.unlist(key, entry);
     this.arena.free(entry);
   }
 
@@ -113,6 +121,20 @@ export class KeyTable implements DeadlineOwner {
       const cell = cells[i]!;
       if (cell !== NULL && table.contains(hashes[i]!, cell)) table.replace(hashes[i]!, cell, this.relocate(cell));
     }
+  }
+
+  /** All that a new entry needs but its place in `table`. */
+  private index(key: Slice, entry: Pointer, deadline: Int64 | undefined): void {
+    // An empty database holds no memory, which lets a flush give every segment back.
+    if (this.table.header === NULL) this.table.create();
+    this.slots?.add(this.keyspace.routedKey.slotOf(key), hashOf(key));
+    if (deadline !== undefined) this.addDeadline(entry, deadline);
+  }
+
+  private unlist(key: Slice, entry: Pointer): void {
+    this.table.remove(hashOf(key), entry);
+    this.slots?.remove(this.keyspace.routedKey.slotOf(key), hashOf(key));
+    this.dropDeadline(entry);
   }
 
   private rebuild(

@@ -65,7 +65,12 @@ export class Crc64 {
     halves[1] = this.high;
     const end = start + length;
     let at = start;
-    for (; (end - at) % BYTES_A_STEP !== 0; at++) step(halves, 0, 0, view.getUint8(at));
+    for (; (end - at) & 3; at++) step(halves, 0, 0, view.getUint8(at));
+    for (; (end - at) & (BYTES_A_STEP - 1); at += 4) {
+      const high = halves[1]!;
+      sum[0] = effectOf(halves[0]! ^ view.getInt32(at, true), 0);
+      halves[0]! ^= high;
+    }
     for (; at < end; at += BYTES_A_STEP) {
       const late = effectOf(view.getInt32(at + 8, true), 4) ^ effectOf(view.getInt32(at + 12, true), 0);
       const first = effectOf(halves[0]! ^ view.getInt32(at, true), 12);

@@ -29,6 +29,7 @@ export class RdbReader {
   /** Holds the strings that are not in the input as they are. When it is full it is left to them, not reused. */
   private scratch: Block;
   private scratchUsed = 0;
+  private scratchKept = 0;
   private readonly compressed = new Slice();
 
   constructor({ view, start, length }: Slice, scratch = Block.EMPTY) {
@@ -113,9 +114,19 @@ export class RdbReader {
     return into.set(this.scratch.view, at, this.scratchUsed - at);
   }
 
+  /** The slices given so far, such as a key, must outlast `beginElement`. */
+  beginValue(): void {
+    this.scratchKept = this.scratchUsed;
+  }
+
+  /** Says that no slice given since `beginValue` is in use, so that a large value needs no more scratch than one element. */
+  beginElement(): void {
+    this.scratchUsed = this.scratchKept;
+  }
+
   /** Says that no slice given so far is in use. */
   protected recycle(): void {
-    this.scratchUsed = 0;
+    this.scratchUsed = this.scratchKept = 0;
   }
 
   /** Makes `bytes` readable from `at`, without overwriting what has been read. */
@@ -157,7 +168,7 @@ export class RdbReader {
   private reserveScratch(bytes: number): number {
     if (this.scratchUsed + bytes > this.scratch.capacity) {
       this.scratch = new Block(Math.max(bytes, Math.min(this.scratch.capacity * 2, 64 * SCRATCH_BYTES), SCRATCH_BYTES));
-      this.scratchUsed = 0;
+      this.scratchUsed = this.scratchKept = 0;
     }
     this.scratchUsed += bytes;
     return this.scratchUsed - bytes;

@@ -40,6 +40,7 @@ export class ValueLoader {
     ref.update(NO_ENCODING, NULL);
     this.codec = codec;
     this.value = ref.cursor;
+    reader.beginValue();
     return codec.load(rdbType, reader, ref.cursor);
   }
 

@@ -126,7 +126,7 @@ export class ClientInput implements Receiver {
       this.keep(view, 0, length);
       this.runWaiting();
     } else {
-      const used = this.runRequests(view, 0, length);
+      const used = this.run(view, 0, length);
       if (used < length) this.keep(view, used, length);
     }
     if (mayHaveMore && client.source.neededBytes > this.waitingBytes) this.readLongWord();
@@ -155,13 +155,18 @@ export class ClientInput implements Receiver {
     const { client, kernel } = this;
     const end = Math.min(this.end, this.start + client.source.neededBytes + MOST_BYTES_A_TURN);
     const isPartial = end < this.end;
-    this.start = this.runRequests(this.block.view, this.start, end);
+    this.start = this.run(this.block.view, this.start, end);
     if (isPartial && client.state === ClientState.Ready) this.yieldTurn();
     if (this.start < this.end && client.isOpen) return;
     if (this.block.capacity > MOST_BYTES_A_TURN) kernel.runner.release(client);
     kernel.pool.give(this.block);
     this.block = Block.EMPTY;
     this.start = this.end = 0;
+  }
+
+  /** A plain call would be inlined, and all of dispatch compiled again into each caller whenever a new path is first taken. */
+  private run(view: DataView, start: number, end: number): number {
+    return Reflect.apply(this.runRequests, undefined, [view, start, end]);
   }
 
   private yieldTurn(): void {

@@ -97,7 +97,8 @@ function readDeadline({ args, kernel }: Call, { isAbsolute }: RestoreOptions): I
 
 /** Returns a loader that holds the payload's value. */
 function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
-  const { checksChecksum, scratch, loader } = kernel.get(Payloads);
+  const payloads = kernel.get(Payloads);
+  const { checksChecksum, scratch, loader } = payloads;
   const payload = openPayload(bytes, checksChecksum, scratch.block);
   if (payload === undefined) throw WRONG_FOOTER;
   const { reader, version } = payload;
@@ -106,11 +107,13 @@ function loadPayload({ kernel }: Call, bytes: Slice): ValueLoader {
     while (job !== undefined && !job.next().done);
     if (!loader.isEmpty) return loader;
   } catch (error) {
-    kernel.get(Payloads).abandonLoad();
-    if (!(error instanceof RdbError)) throw error;
+    if (!(error instanceof RdbError)) {
+      payloads.abandonLoad();
+      throw error;
+    }
     kernel.log.verbose(`A RESTORE payload was refused: ${error.message}`);
   }
-  kernel.get(Payloads).abandonLoad();
+  payloads.abandonLoad();
   throw BAD_FORMAT;
 }
 

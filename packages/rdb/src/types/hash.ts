@@ -69,6 +69,7 @@ function loadTable(rdbType: RdbType, reader: RdbReader, hash: HashValue): Job | 
   const value = new Slice();
   const count = reader.size();
   const readField = (): void => {
+    reader.beginElement();
     const offset = startsWithDeadline ? reader.size() : 0;
     reader.string(field);
     reader.string(value);

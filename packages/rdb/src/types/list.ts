@@ -21,6 +21,7 @@ function appendListpack(list: List, listpack: Slice): void {
 
 /** Reads one element or one block. */
 function readPart(rdbType: RdbType, reader: RdbReader, list: List): void {
+  reader.beginElement();
   const isZiplist = rdbType === RdbType.ListZiplist || rdbType === RdbType.ListQuicklist;
   const kind = rdbType === RdbType.ListQuicklist2 ? reader.size() : PLAIN;
   if (isZiplist) appendListpack(list, readZiplist(reader));

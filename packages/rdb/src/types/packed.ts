@@ -1,5 +1,5 @@
 /** What the codecs of sets and hashes share. */
-import type { Slice } from '@cinnabar/bytes';
+import { Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { validateListpack, withoutPadding, ziplistToListpack } from '@cinnabar/structures';
 import { RdbError } from '../format.ts';
@@ -20,6 +20,15 @@ export function readEach(count: number, read: (index: number) => void): Job | un
   if (count > ELEMENTS_A_STEP) return inSteps();
   for (let i = 0; i < count; i++) read(i);
   return undefined;
+}
+
+/** Gives a function that reads one member after another, each good until the next. */
+export function memberReader(reader: RdbReader): () => Slice {
+  const member = new Slice();
+  return () => {
+    reader.beginElement();
+    return reader.string(member);
+  };
 }
 
 /** Reads a string that should hold a listpack, which is still to be checked. */

@@ -6,7 +6,7 @@ import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, readEach, readListpack, roomFor } from './packed.ts';
+import { countGroups, memberReader, readEach, readListpack, roomFor } from './packed.ts';
 
 function prepare(set: SetValue, count: number, first: Slice, room: number): void {
   set.prepareFor(count, first);
@@ -62,9 +62,8 @@ export const setCodec: ValueCodec<SetValue> = {
   load(rdbType, reader, set) {
     if (rdbType === RdbType.SetIntset) return loadIntset(reader, set);
     if (rdbType === RdbType.SetListpack) return loadListpack(reader, set);
-    const member = new Slice();
     const count = reader.size();
-    return loadMembers(set, count, () => reader.string(member), roomFor(count, reader));
+    return loadMembers(set, count, memberReader(reader), roomFor(count, reader));
   },
 
   isEmpty: (set) => set.size === 0,

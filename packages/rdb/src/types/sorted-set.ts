@@ -5,7 +5,7 @@ import { FIRST_ELEMENT, HashTable, isSurelyDistinct, Listpack, SCORE_BYTES, scor
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
 import { saveTable } from '../remainders.ts';
-import { countGroups, readEach, readListpack, readZiplist, roomFor } from './packed.ts';
+import { countGroups, memberReader, readEach, readListpack, readZiplist, roomFor } from './packed.ts';
 
 /** Takes members in any order. */
 function* loadMembers(set: SortedSet, count: number, nextMember: () => Slice, nextScore: () => number, room = 0): Job {
@@ -80,10 +80,9 @@ export const sortedSetCodec: ValueCodec<SortedSet> = {
   load(rdbType, reader, set) {
     if (rdbType === RdbType.SortedSetListpack) return loadListpack(readListpack(reader), set);
     if (rdbType === RdbType.SortedSetZiplist) return loadListpack(readZiplist(reader), set);
-    const member = new Slice();
     const nextScore = rdbType === RdbType.SortedSet2 ? () => reader.double() : () => reader.textDouble();
     const count = reader.size();
-    return loadMembers(set, count, () => reader.string(member), nextScore, roomFor(count, reader));
+    return loadMembers(set, count, memberReader(reader), nextScore, roomFor(count, reader));
   },
 
   isEmpty: (set) => set.size === 0,

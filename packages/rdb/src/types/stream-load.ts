@@ -46,6 +46,7 @@ export class StreamLoader {
     const { reader, entries, id } = this;
     const validator = new BlockValidator();
     for (let left = reader.size(); left > 0; left--) {
+      reader.beginElement();
       const key = reader.string();
       check(key.length === ID_BYTES, 'the key of a block of a stream is not an ID');
       const listpack = readListpack(reader);

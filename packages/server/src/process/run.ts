@@ -59,7 +59,7 @@ async function serve(config: Config, log: Log, features: readonly Feature[]): Pr
   await fitClientsToOpenFiles(kernel);
   await lifecycle.start();
   // Late, since a changed flag makes V8 reject the cached code of the built-in modules that load after it.
-  tuneV8();
+  tuneV8(kernel);
   if (kernel.commands.findDeclared('eval') !== undefined) leaveCompilerUnoptimised(kernel.get(Scripting));
   if (isDaemon()) await reportToParent({});
   const fault = await lifecycle.stopped;

@@ -279,7 +279,9 @@ export class HashTable extends Directory {
       const index = this.firstIndexOfPage(directoryIndex(from, this.depth));
       const pageRange = HASH_RANGE / (1 << this.depthAt(index));
       const pageEnd = index * (HASH_RANGE / (1 << this.depth)) + pageRange;
-      const share = wanted / Math.max(this.countAt(index), 1);
+      // Aiming a little high mostly spares a second pass over the page.
+      const missing = enough - records.length;
+      const share = (missing + Math.sqrt(missing)) / Math.max(this.countAt(index), 1);
       const to = Math.min(pageEnd, from + Math.ceil(pageRange * share));
       this.collect(this.pageAt(index), from, to, records, hashes);
       from = to;

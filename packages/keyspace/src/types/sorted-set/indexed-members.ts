@@ -31,6 +31,7 @@ export class IndexedMembers implements Members {
   private readonly scoreTree: ScoreTree;
   private readonly member = new Slice();
   private readonly taken = new Int32Array(RECORDS_A_BATCH);
+  private readonly hashes = new Int32Array(RECORDS_A_BATCH);
 
   constructor(ref: ValueRef) {
     this.ref = ref;
@@ -163,13 +164,14 @@ export class IndexedMembers implements Members {
   }
 
   deleteRange(first: number, count: number): void {
-    const { table, tree, taken } = this;
+    const { table, tree, taken, hashes } = this;
     for (let left = count; left > 0; ) {
       const batch = tree.take(first, Math.min(left, RECORDS_A_BATCH), taken);
+      for (let i = 0; i < batch; i++) hashes[i] = hashOf(this.memberAt(taken[i]!));
+      table.touchSlots(hashes, 0, batch);
       for (let i = 0; i < batch; i++) {
-        const hash = hashOf(this.memberAt(taken[i]!));
-        this.ref.willChange(hash);
-        table.remove(hash, taken[i]!);
+        this.ref.willChange(hashes[i]!);
+        table.remove(hashes[i]!, taken[i]!);
         this.arena.free(taken[i]!);
       }
       left -= batch;
