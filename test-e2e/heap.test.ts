@@ -67,3 +67,23 @@ test('new streams and consumers are refused once the heap is full, and the old o
     ),
   ).rejects.toThrow('max-old-space-size');
 });
+
+test('an AOF or a master with more streams than the heap holds ends in an error that names the cure', async () => {
+  const master = await launch({ args: ['--appendonly', 'yes', '--auto-aof-rewrite-percentage', 0, '--save', ''] });
+  const replica = await withHeap(48, { args: ['--replicaof', '127.0.0.1', master.port, '--replica-read-only', 'no'] });
+  const [client, follower] = [await master.connect(), await replica.connect()];
+  await eventually(async () => expect((await follower.info('replication')).master_link_status).toBe('up'));
+  await client.pipeline(Array.from({ length: 100_000 }, (_, i) => ['XADD', `s${i}`, '1-1', 'f', 'v']));
+  await eventually(async () =>
+    expect((await follower.info('replication')).master_stream_stopped).toContain('max-old-space-size'),
+  );
+  const kept = await follower.call('DBSIZE');
+  expect(await follower.call('EXISTS', `s${kept - 1}`, `s${kept}`)).toBe(1);
+
+  await master.kill();
+  await expect(
+    withHeap(48, { args: ['--appendonly', 'yes', '--dir', master.dir] }).then((small) =>
+      small.exited.then(() => Promise.reject(new Error(small.log))),
+    ),
+  ).rejects.toThrow(/Refused 'XADD'.*max-old-space-size/);
+});

@@ -4,18 +4,20 @@ import type { Keyspace } from './keyspace.ts';
 
 export const HEAP_FULL = new ReplyError("OOM data has filled Node's heap; raise --max-old-space-size in NODE_OPTIONS");
 
-const BYTES_BETWEEN_CHECKS = 4 * 2 ** 20;
-/** Shares of the heap: what lasting data may fill, and what a command may while it works. */
+const MOST_BYTES_BETWEEN_CHECKS = 4 * 2 ** 20;
+/** Shares of the heap: what lasting data may fill, what a command may while it works, and what a load may. */
 const STORED_SHARE = 0.7;
 const WORKING_SHARE = 0.75;
+const LOADED_SHARE = 0.77;
 /** V8 gives up after a few collections that leave more than this. */
 const COLLECTED_SHARE = 0.8;
 /** A collection takes seconds, so the size of the data is measured again only once this share has come or gone. */
 const STALE_SHARE = 1 / 32;
 
-/** Counts the data that is on the V8 heap: modules' values, and streams with their groups. The heap has a limit of its own that would end the process. */
+/** Counts the data on the V8 heap: modules' values, and streams with their groups. Passing its limit would end the process. */
 export class HeapAccount {
   private readonly keyspace: Keyspace;
+  private readonly bytesBetweenChecks = Math.min(MOST_BYTES_BETWEEN_CHECKS, heapLimitBytes() / 128) | 0;
   private chargedBytes = 0;
   /** What has been charged, and what reserved, since the heap was last seen to have room. */
   private grownBytes = 0;
@@ -31,7 +33,7 @@ export class HeapAccount {
 
   /** Whether so much more lasting data would be too much. */
   isFull(comingBytes = 0, share = STORED_SHARE): boolean {
-    if (this.grownBytes + comingBytes < BYTES_BETWEEN_CHECKS) return false;
+    if (this.grownBytes + comingBytes < this.bytesBetweenChecks) return false;
     const mostBytes = heapLimitBytes() * share - comingBytes;
     if (usedHeapBytes() > mostBytes && this.liveBytes() > mostBytes) return true;
     this.grownBytes = 0;
@@ -40,17 +42,18 @@ export class HeapAccount {
 
   /** A load may go further than commands, so that a server which stopped growing can read its own snapshot. */
   get hasRoomToLoad(): boolean {
-    return !this.isFull(0, COLLECTED_SHARE);
+    return !this.isFull(0, LOADED_SHARE);
   }
 
-  /** Refuses a client's command that would add data to a full heap. */
+  /** Refuses a command that would add data to a full heap. A log or a master's stream must end there, not skip it. */
   expectRoom(): void {
-    if (this.isFull() && this.mayRefuse) throw HEAP_FULL;
+    const client = this.keyspace.kernel.dispatcher.currentClient;
+    if (client !== undefined && (client.isReplaying ? !this.hasRoomToLoad : this.isFull())) throw HEAP_FULL;
   }
 
   reserve(bytes: number): void {
     this.reservedBytes += bytes;
-    if (this.reservedBytes >= BYTES_BETWEEN_CHECKS) this.checkReserved(bytes);
+    if (this.reservedBytes >= this.bytesBetweenChecks) this.checkReserved(bytes);
   }
 
   private count(bytes: number): void {
@@ -59,7 +62,7 @@ export class HeapAccount {
     this.turnoverBytes += Math.abs(bytes);
   }
 
-  /** To leave out part of a file, or of a master's stream, would lose data. */
+  /** What a master or an earlier run could work out is tried in any case. */
   private get mayRefuse(): boolean {
     return this.keyspace.kernel.dispatcher.currentClient?.isReplaying === false;
   }

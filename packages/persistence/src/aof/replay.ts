@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { quote } from '@cinnabar/bytes';
 import type { Call, Client, Kernel, ReplyError } from '@cinnabar/kernel';
-import { Keyspace } from '@cinnabar/keyspace';
+import { HEAP_FULL, Keyspace } from '@cinnabar/keyspace';
 import { Disk, type DiskFile } from '../disk.ts';
 import { explained, LoadError, Loading, type Provenance, type Steps } from '../loading.ts';
 import { cutTail } from './cut-tail.ts';
@@ -65,6 +65,7 @@ export class Replay implements Provenance {
     client.output.discard();
     loading.replayer = client;
     const stopListening = loading.replayRejected.add((call, error, isKnown) => this.reject(call, error, isKnown));
+    client.onError = (call, error) => error === HEAP_FULL && this.reject(call, error, true);
     let errorCount = 0;
     try {
       for (let piece = scanner.next(); piece !== undefined; piece = scanner.next()) {

@@ -1,7 +1,7 @@
 import type { Socket } from 'node:net';
 import { bufferOn } from '@cinnabar/bytes';
 import { type Call, type Client, type Kernel, type ReplyError, ReplyModes } from '@cinnabar/kernel';
-import { Keyspace } from '@cinnabar/keyspace';
+import { HEAP_FULL, Keyspace } from '@cinnabar/keyspace';
 import { tcpEndpoints, wrapSocket } from '@cinnabar/net';
 import { Aof } from '@cinnabar/persistence';
 import { RespWriter } from '@cinnabar/resp';
@@ -151,7 +151,10 @@ export class MasterStream {
     kernel.log.warning(`== CRITICAL == This replica could not execute a command of its master: ${cause}`);
     // Clients have been allowed to make the data differ, and then this is to be expected.
     const isExpected =
-      !isRejection && !kernel.config.get(replicaReadOnly) && !/syntax|unknown|unsupported/i.test(error.text);
+      !isRejection &&
+      error !== HEAP_FULL &&
+      !kernel.config.get(replicaReadOnly) &&
+      !/syntax|unknown|unsupported/i.test(error.text);
     if (isExpected || this.hasFailed) return;
     if (this.view !== undefined && args === this.client.call.args) this.pass(args.frameStart);
     this.hasFailed = true;

@@ -1,6 +1,7 @@
 import { getHeapSpaceStatistics, setFlagsFromString } from 'node:v8';
 import type { Kernel } from '@cinnabar/kernel';
 import type { Scripting } from '@cinnabar/scripting';
+import { heapLimitBytes } from '@cinnabar/structures';
 
 /** A shorter script does not make the Lua compiler hot by itself. */
 const SHORTEST_HEATING_SOURCE = 4096;
@@ -17,6 +18,8 @@ export function tuneV8(kernel: Kernel): void {
   setFlagsFromString('--min-inlining-frequency=0');
   // So little survives that waking a second thread takes as long as the collection.
   setFlagsFromString('--no-parallel-scavenge');
+  // V8 gives up after a few collections in a row that leave the heap 80% full. Scripts and commands are refused at about that.
+  setFlagsFromString('--no-detect-ineffective-gcs-near-heap-limit');
   keepYoungHeapInProportion(kernel);
 }
 
@@ -30,7 +33,10 @@ function keepYoungHeapInProportion({ everySecond }: Kernel): void {
     const spaces = getHeapSpaceStatistics();
     const bytesOf = (name: string): number => spaces.find((space) => space.space_name === name)!.space_size;
     const oldBytes = bytesOf('old_space');
-    const wanted = oldBytes > LARGEST_USUAL_OLD_HEAP && bytesOf('new_space') * 2 < oldBytes ? 2 : 1;
+    const youngBytes = bytesOf('new_space');
+    // The old heap must keep room for all that one collection may move there.
+    const mostYoungBytes = Math.min(oldBytes / 2, heapLimitBytes() / 64);
+    const wanted = oldBytes > LARGEST_USUAL_OLD_HEAP && youngBytes < mostYoungBytes ? 2 : 1;
     if (wanted !== growthFactor) setFlagsFromString(`--semi-space-growth-factor=${wanted}`);
     growthFactor = wanted;
   };
