@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import type { ConnectionOptions } from 'node:tls';
 import { CINNABAR_VERSION } from '@cinnabar/kernel/version';
+import { clientTlsOptions } from '@cinnabar/net';
 import { Command } from 'commander';
 import { addClusterCommands } from './cluster/index.ts';
 import { addFailover, addStatus } from './deployment.ts';
@@ -11,16 +12,9 @@ import { Session } from './session.ts';
 type Login = Partial<Record<'user' | 'pass' | 'sentinelPass' | 'cacert' | 'cert' | 'key' | 'sni', string>> &
   Partial<Record<'askpass' | 'tls' | 'insecure', boolean>>;
 
-function tlsOptions({ tls, insecure, cacert, cert, key = cert, sni }: Login): ConnectionOptions | undefined {
+function tlsOptions({ tls, insecure, cacert, cert, key, sni }: Login): ConnectionOptions | undefined {
   if (!(tls || insecure || cacert || cert || key || sni)) return undefined;
-  return {
-    rejectUnauthorized: !insecure,
-    // Nodes announce IP addresses and share a certificate, so a private authority's word is enough, as in redis-cli.
-    ...(cacert && { ca: readFileSync(cacert), checkServerIdentity: () => undefined }),
-    ...(cert && { cert: readFileSync(cert) }),
-    ...(key && { key: readFileSync(key) }),
-    ...(sni && { servername: sni }),
-  };
+  return clientTlsOptions({ authorities: cacert ? [cacert] : undefined, cert, key, sni, insecure }, readFileSync);
 }
 
 function addLogin(session: Session, command: Command): void {

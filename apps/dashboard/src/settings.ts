@@ -1,4 +1,5 @@
 /** The command line, the environment and the file of servers. No message here repeats a URL: it may hold a password. */
+
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import type { ConnectionOptions } from 'node:tls';
 import { decodeUtf8 } from '@cinnabar/bytes';
 import { ConfigError, describeSystemError, isBlankOrComment, splitLines } from '@cinnabar/config';
 import { CINNABAR_VERSION } from '@cinnabar/kernel/version';
+import { clientTlsOptions } from '@cinnabar/net';
 import type { Address, ConnectOptions } from '@cinnabar/topology';
 import { Command, InvalidArgumentError } from 'commander';
 
@@ -121,9 +123,8 @@ export function readSettings(argv: readonly string[], env: NodeJS.ProcessEnv): S
     .addHelpText('after', ENVIRONMENT_HELP)
     .parse(argv);
   const flags = program.opts<Flags>();
-  const [ca, cert, key] = [flags.cacert, flags.cert, flags.key].map((path) => (path ? read(path) : undefined));
-  // Nodes are found by IP address and share a certificate, so a private authority's word is enough, as in redis-cli.
-  const tls = { ca, cert, key: key ?? cert, ...(ca && { checkServerIdentity: () => undefined }) };
+  const { cacert, cert, key } = flags;
+  const tls = clientTlsOptions({ authorities: cacert ? [cacert] : undefined, cert, key }, read);
   const defaults = { password: env.REDISCLI_AUTH || undefined, tls };
   const urls = program.args.length > 0 || flags.servers !== undefined ? program.args : ['127.0.0.1'];
   const seeds = [

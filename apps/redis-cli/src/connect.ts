@@ -3,7 +3,7 @@ import { readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ConnectionOptions } from 'node:tls';
 import { decodeUtf8 } from '@cinnabar/bytes';
-import { RespClient, type RespClientOptions } from '@cinnabar/net';
+import { clientTlsOptions, RespClient, type RespClientOptions } from '@cinnabar/net';
 import type { ParsedReply, Word } from '@cinnabar/resp';
 import { describeError, Failure, readNamedFile } from './failure.ts';
 import { textOf } from './format.ts';
@@ -19,20 +19,14 @@ export interface Context {
 
 export function tlsOptions({ usesTls, verifiesTls, tls }: Options): ConnectionOptions | undefined {
   if (!usesTls) return undefined;
-  const { sni, cacert, cacertdir, cert, key = cert } = tls;
+  const { sni, cacert, cacertdir, cert, key } = tls;
   const folder = cacertdir === undefined ? [] : readdirSync(cacertdir, 'latin1').map((name) => join(cacertdir, name));
   const authorities = [...(cacert ? [cacert] : []), ...folder.filter((path) => statSync(decodeUtf8(path)).isFile())];
   const ciphers = [tls['tls-ciphersuites'], tls['tls-ciphers']].filter(Boolean).join(':');
-  return {
-    rejectUnauthorized: verifiesTls,
-    // A private authority vouches for the server whatever its address, as nodes share a certificate. A public one
-    // signs for anybody, so then the name must match.
-    ...((cacert ?? cacertdir) && { ca: authorities.map(readNamedFile), checkServerIdentity: () => undefined }),
-    ...(cert && { cert: readNamedFile(cert) }),
-    ...(key && { key: readNamedFile(key) }),
-    ...(sni && { servername: sni }),
-    ...(ciphers && { ciphers }),
-  };
+  return clientTlsOptions(
+    { authorities: (cacert ?? cacertdir) ? authorities : undefined, cert, key, sni, ciphers, insecure: !verifiesTls },
+    readNamedFile,
+  );
 }
 
 /** Connects, and says nothing yet. */

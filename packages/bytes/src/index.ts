@@ -5,6 +5,7 @@ export { formatDouble, MOST_DOUBLE_BYTES, parseDouble, writeDouble, writeDoubleI
 export { Glob, matchesGlob } from './glob.ts';
 export { formatDoubleByGrisu } from './grisu.ts';
 export { hashBytes, hashOf } from './hash.ts';
+export { humanBytes } from './human-bytes.ts';
 export * from './integers.ts';
 export { SLOT_COUNT, slotOf } from './key-slot.ts';
 export { formatLongDoubleSum, type LongDouble, parseLongDouble } from './long-double.ts';
@@ -14,3 +15,4 @@ export { formatExponent, formatFixed, formatGeneral } from './printf.ts';
 export { quote, quoteIfNeeded, splitArguments } from './quoting.ts';
 export { formatShortSum } from './short-sums.ts';
 export * from './slice.ts';
+export { countSlots, type SlotRange, slotsIn } from './slot-range.ts';

@@ -20,7 +20,7 @@ export { checkTimeout } from './dispatch/timeouts.ts';
 export { ANY_DATABASE, Audience, type EffectConsumer } from './effects.ts';
 export * from './errors.ts';
 export { Hook } from './hook.ts';
-export { type Fields, humanBytes } from './info.ts';
+export type { Fields } from './info.ts';
 export { introspectionFeature } from './introspection/index.ts';
 export { LatencyMonitor } from './introspection/latency-monitor.ts';
 export { type Feature, Kernel } from './kernel.ts';

@@ -54,10 +54,3 @@ export class Info {
     return `${[`# ${section}`, ...lines].join('\r\n')}\r\n`;
   }
 }
-
-/** A size as INFO's `_human` fields show it. */
-export function humanBytes(bytes: number): string {
-  if (bytes < 1024) return `${bytes}B`;
-  const power = Math.floor(Math.log2(bytes) / 10);
-  return `${(bytes / 1024 ** power).toFixed(2)}${'BKMGTP'[power]}`;
-}

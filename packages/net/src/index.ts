@@ -1,3 +1,4 @@
+export { clientTlsOptions } from './client-tls.ts';
 export { Connection, type Endpoints, type Receiver } from './connection.ts';
 export { bytesInFlight, wrapSocket } from './direct-socket.ts';
 export { Acceptor, Listener, READ_BYTES, tcpEndpoints } from './listener.ts';

@@ -1,4 +1,5 @@
-import { type Call, type Client, Hook, humanBytes, type Kernel, ReplyError } from '@cinnabar/kernel';
+import { humanBytes } from '@cinnabar/bytes';
+import { type Call, type Client, Hook, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { LuaError } from '@cinnabar/lua';
 import { readScriptHeader } from './flags.ts';
 import { Libraries } from './functions/libraries.ts';

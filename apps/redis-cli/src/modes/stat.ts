@@ -1,4 +1,4 @@
-import { formatFixed } from '@cinnabar/bytes';
+import { humanBytes } from '@cinnabar/bytes';
 import type { Context } from '../connect.ts';
 import { Failure } from '../failure.ts';
 import { textOf } from '../format.ts';
@@ -8,11 +8,6 @@ const HEADING = `------- data ------ --------------------- load ----------------
 keys       mem      clients blocked requests            connections          `;
 const ROWS_PER_HEADING = 20;
 const ACTIVITIES = { rdb_bgsave_in_progress: 'SAVE', aof_rewrite_in_progress: 'AOF', loading: 'LOAD' };
-
-function humanBytes(bytes: number): string {
-  const power = [4, 3, 2, 1].find((each) => bytes >= 1024 ** each);
-  return power === undefined ? `${bytes}B` : formatFixed(bytes / 1024 ** power, 2) + 'BKMGT'[power];
-}
 
 export async function showStatistics(context: Context): Promise<void> {
   const { options, output } = context;

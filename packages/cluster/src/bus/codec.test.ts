@@ -1,6 +1,7 @@
+import { slotsIn } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { slotsIn, subtractSlots } from '../protocol/slot-ranges.ts';
+import { subtractSlots } from '../protocol/slot-ranges.ts';
 import { decode, encode, MalformedMessage } from './codec.ts';
 import { Framer } from './framer.ts';
 

@@ -1,8 +1,7 @@
 /** The subcommands about what is in a slot. */
-import { SLOT_COUNT, Slice, slotOf } from '@cinnabar/bytes';
+import { SLOT_COUNT, Slice, slotOf, slotsIn } from '@cinnabar/bytes';
 import { type Arguments, ReplyError, SYNTAX_ERROR, subcommandSyntaxError } from '@cinnabar/kernel';
 import { writeValue } from '@cinnabar/resp';
-import { slotsIn } from '../protocol/slot-ranges.ts';
 import { Router } from '../router.ts';
 import { ANY_TIME, command, slotRangeAt, VARIES } from './shared.ts';
 

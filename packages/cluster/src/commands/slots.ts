@@ -1,8 +1,8 @@
 /** The subcommands that give slots their owners. */
+import { type SlotRange, slotsIn } from '@cinnabar/bytes';
 import { type Call, type CommandDeclaration, keywords, ReplyError, wrongArgumentCount } from '@cinnabar/kernel';
 import type { Cluster } from '../cluster.ts';
 import type { ClusterNode } from '../protocol/node.ts';
-import { type SlotRange, slotsIn } from '../protocol/slot-ranges.ts';
 import { SlotRelay } from '../slot-relay.ts';
 import { CHANGES, change, command, nodeAt, slotAt, slotRangeAt } from './shared.ts';
 

@@ -1,7 +1,8 @@
+import { countSlots, slotsIn } from '@cinnabar/bytes';
 import type { Machine } from './machine.ts';
 import type { Header, Update } from './message.ts';
 import type { ClusterNode, Link } from './node.ts';
-import { areSameSlots, countSlots, hasSlot, type SlotRanges, slotsIn, subtractSlots } from './slot-ranges.ts';
+import { areSameSlots, hasSlot, type SlotRanges, subtractSlots } from './slot-ranges.ts';
 import { Urgency } from './view.ts';
 
 /** Nodes that are given no epochs all collide at first, and an announcement of each bump would be a storm. */

@@ -1,5 +1,4 @@
-/** Inclusive. */
-export type SlotRange = readonly [first: number, last: number];
+import type { SlotRange } from '@cinnabar/bytes';
 
 /** A set of slots, ascending and with no two ranges touching, so that equal sets are equal lists. */
 export type SlotRanges = readonly SlotRange[];
@@ -8,12 +7,6 @@ export const NO_SLOTS: SlotRanges = [];
 
 export function areSameSlots(a: SlotRanges, b: SlotRanges): boolean {
   return a.length === b.length && a.every(([first, last], i) => first === b[i]![0] && last === b[i]![1]);
-}
-
-export function slotsIn(ranges: SlotRanges): number[] {
-  const slots: number[] = [];
-  for (const [first, last] of ranges) for (let slot = first; slot <= last; slot++) slots.push(slot);
-  return slots;
 }
 
 export function hasSlot(ranges: SlotRanges, slot: number): boolean {
@@ -40,8 +33,4 @@ export function subtractSlots(ranges: SlotRanges, taken: SlotRanges): SlotRanges
     if (first <= last) rest.push([first, last]);
   }
   return rest;
-}
-
-export function countSlots(ranges: SlotRanges): number {
-  return ranges.reduce((count, [first, last]) => count + last - first + 1, 0);
 }

@@ -1,6 +1,6 @@
-import { SLOT_COUNT } from '@cinnabar/bytes';
+import { SLOT_COUNT, type SlotRange } from '@cinnabar/bytes';
 import { byId, type ClusterNode } from './node.ts';
-import { NO_SLOTS, type SlotRange, type SlotRanges } from './slot-ranges.ts';
+import { NO_SLOTS, type SlotRanges } from './slot-ranges.ts';
 
 /** How soon a change must be in nodes.conf. */
 export const enum Urgency {

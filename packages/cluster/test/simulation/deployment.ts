@@ -1,9 +1,8 @@
 /** A simulated cluster, with writers, and the checks of what must always hold. */
 import assert from 'node:assert';
-import { SLOT_COUNT } from '@cinnabar/bytes';
+import { SLOT_COUNT, slotsIn } from '@cinnabar/bytes';
 import { Network } from '@cinnabar/simulator';
 import { encode } from '../../src/bus/codec.ts';
-import { slotsIn } from '../../src/protocol/slot-ranges.ts';
 import { NO_WRITES, NodeHost } from './node-host.ts';
 
 const WRITE_PERIOD_MS = 40;

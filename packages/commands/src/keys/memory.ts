@@ -1,6 +1,8 @@
 /** MEMORY, and the client's say in eviction. */
+
 import { getHeapStatistics } from 'node:v8';
-import { Blocked, CLIENT_FLAGS, humanBytes, keyAt, SYNTAX_ERROR } from '@cinnabar/kernel';
+import { humanBytes } from '@cinnabar/bytes';
+import { Blocked, CLIENT_FLAGS, keyAt, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { dataCommandGroup, type MemoryFigures, MemoryReport, STARTUP_BYTES } from '@cinnabar/keyspace';
 import { writeValue } from '@cinnabar/resp';
 import { NULL } from '@cinnabar/structures';

@@ -1,6 +1,8 @@
 /** Where a server's memory is, for INFO and MEMORY. */
+
 import { totalmem } from 'node:os';
-import { type Fields, humanBytes, type Kernel } from '@cinnabar/kernel';
+import { humanBytes } from '@cinnabar/bytes';
+import type { Fields, Kernel } from '@cinnabar/kernel';
 import { maxmemory, maxmemoryPolicy } from '../eviction/parameters.ts';
 import { Keyspace, STARTUP_BYTES } from '../keyspace.ts';
 

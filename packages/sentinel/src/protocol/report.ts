@@ -1,4 +1,5 @@
 import { epochOfHistory, parkedEpoch } from '@cinnabar/replication';
+import { parseInfo } from '@cinnabar/resp';
 import { type Address, parseAddress } from './names.ts';
 
 /** What a sentinel needs from a server's INFO. */
@@ -35,43 +36,40 @@ export const DEFAULT_PRIORITY = 100;
 
 /** Undefined if the text is not the INFO of a data server. A master does not tell its priority, so `earlier` does. */
 export function parseReport(text: string, earlier: Report | undefined): Report | undefined {
-  const fields = new Map<string, string>();
+  const fields = parseInfo(text);
   const replicas: Address[] = [];
-  for (const line of text.split('\r\n')) {
-    const colon = line.indexOf(':');
-    if (colon > 0) fields.set(line.slice(0, colon), line.slice(colon + 1));
-    const [, host, port] = /^slave\d+:ip=([^,]*),port=(\d+)/.exec(line) ?? [];
+  for (const [, host, port] of text.matchAll(/^slave\d+:ip=([^,\r\n]*),port=(\d+)/gm)) {
     const replica = parseAddress(host, port);
     // A tool that only reads the stream listens on no port.
     if (replica?.port) replicas.push(replica);
   }
-  const role = fields.get('role');
+  const role = fields.role;
   if (role !== 'master' && role !== 'slave') return undefined;
 
   const integer = (name: string, fallback = 0): number => {
-    const value = Number(fields.get(name));
+    const value = Number(fields[name]);
     return Number.isSafeInteger(value) ? value : fallback;
   };
-  const master = parseAddress(fields.get('master_host'), fields.get('master_port'));
-  const historyId = fields.get('master_replid') ?? '';
+  const master = parseAddress(fields.master_host, fields.master_port);
+  const historyId = fields.master_replid ?? '';
   const parked = parkedEpoch(master);
   const historyEpoch = epochOfHistory(historyId);
   return {
     text,
-    runId: fields.get('run_id') ?? '',
+    runId: fields.run_id ?? '',
     isLoading: integer('loading') === 1,
     isMaster: role === 'master',
     replicas,
     master,
-    isLinkUp: fields.get('master_link_status') === 'up',
+    isLinkUp: fields.master_link_status === 'up',
     linkDownMs: 1000 * integer('master_link_down_since_seconds'),
     priority: integer('slave_priority', earlier?.priority ?? DEFAULT_PRIORITY),
     isAnnounced: integer('replica_announced', earlier?.isAnnounced === false ? 0 : 1) === 1,
     historyId,
-    previousHistoryId: fields.get('master_replid2') ?? '',
+    previousHistoryId: fields.master_replid2 ?? '',
     offset: integer('slave_repl_offset'),
-    refusesSync: fields.has('master_sync_refused'),
-    hasStoodDown: fields.has('master_stood_down'),
+    refusesSync: fields.master_sync_refused !== undefined,
+    hasStoodDown: fields.master_stood_down !== undefined,
     replicasToAck: integer('min_replicas_to_ack'),
     parkedEpoch: parked,
     historyEpoch,
