@@ -86,9 +86,12 @@ services:
       - sh
       - -c
       - >
+        for attempt in 1 2 3; do
         cluster-trib create --if-needed --yes --replicas 1
-        127.0.0.1:7000 127.0.0.1:7001 127.0.0.1:7002 127.0.0.1:7003 127.0.0.1:7004 127.0.0.1:7005;
+        127.0.0.1:7000 127.0.0.1:7001 127.0.0.1:7002 127.0.0.1:7003 127.0.0.1:7004 127.0.0.1:7005 && break;
+        done;
         exec sleep infinity
+    # Slots are given out last, so this fails until every master has its replica.
     healthcheck:
       <<: *health
       test: cluster-trib check 127.0.0.1:7000

@@ -10,6 +10,7 @@
  *     await moveSlots(connections, cluster, planRebalance(cluster), { report, signal });
  */
 
+export { countSlots, type SlotRange } from '@cinnabar/bytes';
 export { backUp } from './cluster/back-up.ts';
 export { findProblems, findRisks, findStrayKeys, type Problem, requireSound } from './cluster/check.ts';
 export { type Cluster, isMaster, type Member, mastersOf, readCluster, replicasOf } from './cluster/cluster.ts';
@@ -21,7 +22,7 @@ export { moveSlots } from './cluster/move-slots.ts';
 export { FEWEST_MASTERS, planCluster, type Shard, shareHost } from './cluster/plan-cluster.ts';
 export { type Move, planRebalance, planReshard } from './cluster/plan-moves.ts';
 export { applyRepairs, planRepairs, type Repair } from './cluster/repair.ts';
-export { countSlots, formatRanges, rangesOf, type SlotRange } from './cluster/slots.ts';
+export { formatRanges, rangesOf } from './cluster/slots.ts';
 export { readView } from './cluster/view.ts';
 export { answers, type Deployment, type Health, type NodeStatus, type Role } from './deployment/deployment.ts';
 export { discover } from './deployment/discover.ts';

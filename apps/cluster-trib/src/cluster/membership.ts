@@ -33,16 +33,19 @@ export function addCreate(session: Session): void {
     .description('join empty nodes into a cluster')
     .argument('<host:port...>', 'the nodes, of which the first on each host become masters')
     .option('--replicas <n>', 'replicas for each master', integerFrom(0), 0)
-    .option('--if-needed', 'wait for the nodes to start, and succeed if they are a cluster already')
+    .option(
+      '--if-needed',
+      'wait for the nodes to start, finish an interrupted creation, and accept a cluster that exists',
+    )
     .action(async (addresses: string[], flags: { replicas: number; ifNeeded?: boolean }) => {
       const { connections, terminal } = session;
       const shards = planCluster(addresses.map(parseAddress), flags.replicas);
       if (flags.ifNeeded && (await isFormed(connections, shards, {})))
         return terminal.ok('The nodes are a cluster already.');
-      await vetNodes(connections, shards);
+      await vetNodes(connections, shards, { resumes: flags.ifNeeded });
       printPlan(session, shards);
       await session.confirm('Can I set the above configuration?');
-      const cluster = await createCluster(connections, shards, session.begin());
+      const cluster = await createCluster(connections, shards, { ...session.begin(), resumes: flags.ifNeeded });
       printNodes(session, cluster);
       printVerdict(session, cluster, findProblems(cluster));
     });

@@ -1,12 +1,12 @@
 import { mkdir, rename, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { countSlots } from '@cinnabar/bytes';
 import { splitAddress } from '../nodes/address.ts';
 import type { Connections } from '../nodes/connections.ts';
 import { downloadSnapshot } from '../nodes/download-snapshot.ts';
 import { type Operation, step } from '../operation.ts';
 import { findProblems } from './check.ts';
 import { type Cluster, type Member, mastersOf } from './cluster.ts';
-import { countSlots } from './slots.ts';
 
 /** An entry of nodes.json, under the names that redis-cli gives them. */
 function describe({ id, address, masterId, slots, flags, configEpoch }: Member, problemCount: number) {

@@ -1,8 +1,9 @@
 /** Where the keys are, whoever owns their slots. */
+import { slotsIn } from '@cinnabar/bytes';
 import type { Word } from '@cinnabar/resp';
 import type { Connections } from '../nodes/connections.ts';
 import { isMaster, type Member } from './cluster.ts';
-import { allSlots, slotsIn } from './slots.ts';
+import { allSlots } from './slots.ts';
 
 const countOf = (slot: number): Word[] => ['CLUSTER', 'COUNTKEYSINSLOT', slot];
 

@@ -1,8 +1,9 @@
+import { slotsIn } from '@cinnabar/bytes';
 import type { Connections } from '../nodes/connections.ts';
 import { onEach, TopologyError } from '../operation.ts';
 import { straySlots, takeCensus } from './census.ts';
 import { agreesOnSlots, type Cluster, isMaster, type Member, mastersOf, replicasOf } from './cluster.ts';
-import { allSlots, formatRanges, rangesOf, slotsIn } from './slots.ts';
+import { allSlots, formatRanges, rangesOf } from './slots.ts';
 
 export interface Problem {
   readonly kind: 'unreachable' | 'disagreement' | 'open-slots' | 'uncovered-slots' | 'multiple-owners';

@@ -1,3 +1,4 @@
+import { countSlots } from '@cinnabar/bytes';
 import type { Address } from '../nodes/address.ts';
 import { type Connections, ignoreRefusal } from '../nodes/connections.ts';
 import { type Operation, onEach, step, TopologyError } from '../operation.ts';
@@ -13,7 +14,6 @@ import {
   waitUntilServing,
 } from './cluster.ts';
 import { meet, readNewcomer, replicate } from './newcomer.ts';
-import { countSlots } from './slots.ts';
 
 export interface AddNodeOptions extends Operation {
   readonly asReplica?: boolean | undefined;

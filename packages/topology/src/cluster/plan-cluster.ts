@@ -1,8 +1,7 @@
 /** Lays out a new cluster. Nothing here touches a node. */
-import { SLOT_COUNT } from '@cinnabar/bytes';
+import { SLOT_COUNT, type SlotRange } from '@cinnabar/bytes';
 import { type Address, splitAddress } from '../nodes/address.ts';
 import { TopologyError } from '../operation.ts';
-import type { SlotRange } from './slots.ts';
 
 export interface Shard {
   readonly master: Address;
@@ -17,6 +16,10 @@ interface Pairing {
 
 /** With fewer, the loss of one master leaves no majority to elect its successor. */
 export const FEWEST_MASTERS = 3;
+
+export function addressesIn(shards: readonly Shard[]): Address[] {
+  return shards.flatMap(({ master, replicas }) => [master, ...replicas]);
+}
 
 export function shareHost(a: Address, b: Address): boolean {
   return splitAddress(a).host === splitAddress(b).host;

@@ -1,9 +1,8 @@
 /** Which slots should go where. Nothing here touches a node. */
-import { SLOT_COUNT } from '@cinnabar/bytes';
+import { countSlots, SLOT_COUNT, slotsIn } from '@cinnabar/bytes';
 import { TopologyError } from '../operation.ts';
 import { requireSound } from './check.ts';
 import { type Cluster, findMaster, type Member, mastersOf } from './cluster.ts';
-import { countSlots, slotsIn } from './slots.ts';
 
 export interface Move {
   readonly source: Member;

@@ -1,10 +1,11 @@
+import { countSlots, slotsIn } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { parseAddress } from '../nodes/address.ts';
 import { findProblems } from './check.ts';
 import { planCluster, shareHost } from './plan-cluster.ts';
 import { planRebalance, planReshard } from './plan-moves.ts';
-import { allSlots, countSlots, rangesOf, slotsIn } from './slots.ts';
+import { allSlots, rangesOf } from './slots.ts';
 import { parseView } from './view.ts';
 
 const seeded = { seed: 7, numRuns: 10 };

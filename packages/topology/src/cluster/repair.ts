@@ -2,6 +2,7 @@
  * Gives every slot one owner that has all its keys. A repair is planned from the cluster's state alone, so it can finish
  * a resharding that was stopped at any step, or an earlier repair.
  */
+import { countSlots, slotsIn } from '@cinnabar/bytes';
 import type { Connections } from '../nodes/connections.ts';
 import { onEach, step, TopologyError } from '../operation.ts';
 import { straySlots, takeCensus } from './census.ts';
@@ -9,7 +10,7 @@ import { claimantsBySlot } from './check.ts';
 import { type Cluster, type Member, mastersOf, waitForAgreement } from './cluster.ts';
 import { type MigrateOptions, withPatience } from './migrate.ts';
 import { drainSlots, runMoves, setSlots } from './move-slots.ts';
-import { allSlots, countSlots, formatRanges, rangesOf, slotsIn } from './slots.ts';
+import { allSlots, formatRanges, rangesOf } from './slots.ts';
 
 /** Slots that are in the same state, and get the same owner. */
 export interface Repair {

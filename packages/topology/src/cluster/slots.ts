@@ -1,18 +1,7 @@
-import { SLOT_COUNT } from '@cinnabar/bytes';
-
-/** Both ends are included. */
-export type SlotRange = readonly [first: number, last: number];
-
-export function slotsIn(ranges: readonly SlotRange[]): number[] {
-  return ranges.flatMap(([first, last]) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
-}
+import { SLOT_COUNT, type SlotRange, slotsIn } from '@cinnabar/bytes';
 
 export function allSlots(): number[] {
   return slotsIn([[0, SLOT_COUNT - 1]]);
-}
-
-export function countSlots(ranges: readonly SlotRange[]): number {
-  return ranges.reduce((sum, [first, last]) => sum + last - first + 1, 0);
 }
 
 export function rangesOf(slots: readonly number[]): SlotRange[] {

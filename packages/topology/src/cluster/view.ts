@@ -1,8 +1,8 @@
 /** One node's view of its cluster: the reply to CLUSTER NODES. */
+import type { SlotRange } from '@cinnabar/bytes';
 import { type Address, addressOf } from '../nodes/address.ts';
 import { type Connections, NodeError } from '../nodes/connections.ts';
 import { TopologyError } from '../operation.ts';
-import type { SlotRange } from './slots.ts';
 
 export interface ClusterNode {
   readonly id: string;

@@ -1,5 +1,5 @@
 /** A deployment at one moment, as plain data that can be sent as JSON. */
-import type { SlotRange } from '../cluster/slots.ts';
+import type { SlotRange } from '@cinnabar/bytes';
 import type { Address } from '../nodes/address.ts';
 import { type Connections, NodeError } from '../nodes/connections.ts';
 import { countKeys, type Fields } from '../nodes/replies.ts';

@@ -1,7 +1,6 @@
 /** The two ways to follow a failover: sentinels publish each step, and cluster nodes have to be asked. */
-import { Slice, slotOf } from '@cinnabar/bytes';
+import { Slice, slotOf, slotsIn } from '@cinnabar/bytes';
 import { mastersOf, readCluster, readClusterInfo, replicasOf } from '../cluster/cluster.ts';
-import { slotsIn } from '../cluster/slots.ts';
 import { readView } from '../cluster/view.ts';
 import { type LocalDeployment, SERVICE } from '../local/local-deployment.ts';
 import type { NodeProcess } from '../local/node-process.ts';

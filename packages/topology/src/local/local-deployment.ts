@@ -159,7 +159,8 @@ export class LocalDeployment {
       servers.map((server) => this.announcedAddress(server)),
       this.replicas,
     );
-    if (!(await isFormed(connections, shards, options))) await createCluster(connections, shards, options);
+    if (!(await isFormed(connections, shards, options)))
+      await createCluster(connections, shards, { ...options, resumes: true });
     await onEach(servers, ({ address }) => waitUntilServing(connections, address, options));
   }
 
