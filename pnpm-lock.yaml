@@ -44,6 +44,9 @@ importers:
       '@cinnabar/kernel':
         specifier: workspace:*
         version: link:../../packages/kernel
+      '@cinnabar/net':
+        specifier: workspace:*
+        version: link:../../packages/net
       '@cinnabar/topology':
         specifier: workspace:*
         version: link:../../packages/topology
