@@ -49,20 +49,28 @@ const MIX = [
 ].join(' ; ');
 const mixed: Load = { command: MIX, tool: 'valkey', range: 100_000, options: IN_DATABASE };
 
-const tailLatency: Workload = {
-  name: 'p99.9 of a steady mix',
-  unit: 'ms',
-  better: 'lower',
-  target: 1,
-  rounds: 5,
-  async prepare(contender) {
-    const server = await seasoned(contender);
-    await server.load(mixed, 1_600_000);
-    // 2,500 pipelines of the 16 commands a second.
-    const steady = { ...mixed, connections: 10, options: [...IN_DATABASE, '--rps', '2500'] };
-    return async () => ({ value: (await server.load(steady, 160_000)).p999Ms });
-  },
-};
+const COMMANDS_A_MIX = 16;
+/** Longer than the cache's keys live, so that from the first round on they expire as fast as they come. */
+const STEADY_SECONDS = 4;
+
+function tailLatency(commandsASecond: number): Workload {
+  const rate = ['--rps', String(commandsASecond / COMMANDS_A_MIX)];
+  const steady = { ...mixed, connections: 10, options: [...IN_DATABASE, ...rate] };
+  return {
+    name: `p99.9 of the mix at ${commandsASecond.toLocaleString('en')} a second`,
+    unit: 'ms',
+    better: 'lower',
+    target: 1,
+    rounds: 9,
+    async prepare(contender) {
+      const server = await seasoned(contender);
+      const round = async () => ({ value: (await server.load(steady, commandsASecond * STEADY_SECONDS)).p999Ms });
+      await server.load(mixed, 1_600_000);
+      await round();
+      return round;
+    },
+  };
+}
 
 function overTls(name: string, load: Load): Workload {
   async function start(contender: Contender): Promise<BenchServer> {
@@ -100,8 +108,15 @@ export default [
     pipeline: 32,
     options: IN_DATABASE,
   }),
-  throughput({ ...mixed, name: 'a mix, in pipelines of 16', target: LEAST_RATIO, start: seasoned, commandsASend: 16 }),
-  tailLatency,
+  throughput({
+    ...mixed,
+    name: 'a mix, in pipelines of 16',
+    target: LEAST_RATIO,
+    start: seasoned,
+    commandsASend: COMMANDS_A_MIX,
+  }),
+  tailLatency(40_000),
+  tailLatency(240_000),
   overTls('GET over TLS, no pipeline', { command: 'GET key:__rand_int__' }),
   overTls('GET over TLS, pipeline 32', { command: 'GET key:__rand_int__', pipeline: 32 }),
 ];
