@@ -43,7 +43,8 @@ function summarise(workload: Workload, entries: Entry[]): Result {
       row.ratio = Math.min(...peerValues.map((peer) => advantage(value, peer)));
   }
   const { value = Number.NaN, ratio = Number.NaN } = rowsOf('ours')[0]!;
-  const met = typeof target === 'number' ? ratio >= target : advantage(value, target.limit) >= 1;
+  const isWithin = ({ limit }: { limit: number }) => (better === 'lower' ? value <= limit : value >= limit);
+  const met = typeof target === 'number' ? ratio >= target : isWithin(target);
   return { name, unit, better, target, met, rows };
 }
 

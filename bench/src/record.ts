@@ -35,7 +35,9 @@ function cellsOf(result: Result, isQuick: boolean): string[] {
   return [
     name + (isQuick ? QUICK_MARK : ''),
     `${figure(ours!.value!)} ${unit}`,
-    best === undefined ? '' : `${figure(best.value!)} (${best.server})`,
+    best === undefined
+      ? ''
+      : `${figure(best.value!)} (${best.server}${rows.some(({ error }) => error) ? ' only' : ''})`,
     ours!.ratio === undefined || !Number.isFinite(ours!.ratio) ? '' : `${ours!.ratio.toFixed(2)}x`,
     formatTarget(result),
     met ? 'yes' : '**no**',

@@ -45,6 +45,8 @@ type Throughput = Common &
     fill?(server: BenchServer): Promise<unknown>;
     /** Unmeasured, before each run of `requests` commands: for restocking what they use up, or clearing what they add. */
     beforeRun?(server: BenchServer, requests: number): Promise<unknown>;
+    /** Unmeasured, after each run: rejects if the server has not done all the work. */
+    check?(server: BenchServer): Promise<unknown>;
   };
 
 const WARM_UP_SECONDS = { quick: 0.6, full: 0.8 };
@@ -68,6 +70,7 @@ export function throughput(spec: Throughput): Workload {
       const cpuNs = await server.cpuNs(async () => {
         report = await server.load(spec, requests);
       });
+      await spec.check?.(server);
       return { value: cpuNs / requests, perSecond: report.perSecond, p99Ms: report.p99Ms };
     }
 
@@ -135,7 +138,7 @@ export function memory({ count, fill, ...common }: Memory): Workload {
       await server.client.call('SELECT', 1);
       await fill(server, Math.min(count / 4, 250_000));
       await server.client.call('SELECT', 0);
-      const before = await server.restingBytes(100);
+      const before = await server.restingBytes();
       await fill(server, count);
       return ((await server.restingBytes()) - before) / count;
     },

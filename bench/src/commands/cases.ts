@@ -2,7 +2,7 @@
  * A call of every data command. A word with `$` names a property of `Place`, and `$dump` is the key's DUMP payload.
  * A call that changes the data has a second that puts it back, unmeasured, so every run starts from the same data.
  */
-import type { Type } from './data.ts';
+import { type Type, YEAR_2100 } from './data.ts';
 
 export type Case = {
   type: Type;
@@ -20,7 +20,6 @@ type Row = string | [call: string, undo: string];
 /** Runs once for each key that was touched. */
 export const COPY_BACK = 'COPY $spare $key REPLACE';
 const DELETE_OUT = 'DEL $out';
-const YEAR_2100 = 4_102_444_800;
 
 function on(type: Type, rows: Row[], options: Partial<Case> = {}): Case[] {
   return rows.map((row) => ({
@@ -78,7 +77,7 @@ const keys = [
   ...wholeValues,
   ...on('string', [
     ['RENAME $key $out', 'RENAME $out $key'],
-    ['RENAMENX $key $out', 'RENAME $out $key'],
+    ['RENAMENX $key new:$out', 'RENAME new:$out $key'],
     ['UNLINK $key', COPY_BACK],
     ['MOVE $key 1', 'EVAL $moveBack 1 $key'],
     ...undoneBy(
@@ -92,9 +91,7 @@ const keys = [
   ...on(
     'string',
     [
-      ...['EXISTS', 'TOUCH', 'TYPE', 'TTL', 'PTTL', 'EXPIRETIME', 'PEXPIRETIME', 'PERSIST'].map(
-        (name) => `${name} $key`,
-      ),
+      ...['EXISTS', 'TOUCH', 'TYPE'].map((name) => `${name} $key`),
       ...['ENCODING', 'IDLETIME', 'REFCOUNT'].map((name) => `OBJECT ${name} $key`),
       'DBSIZE',
       'RANDOMKEY',
@@ -105,12 +102,17 @@ const keys = [
   ),
 ];
 
+const deadlines = on(
+  'session',
+  [...['TTL', 'PTTL', 'EXPIRETIME', 'PEXPIRETIME'].map((name) => `${name} $key`), ['PERSIST $key', COPY_BACK]],
+  { onlySmall: true, oncePerKey: true },
+);
+
 const FIELD = 'FIELDS 1 $member';
 const hashes = [
   ...on('hash', [
     ...['HGET', 'HEXISTS', 'HSTRLEN'].map((name) => `${name} $key $member`),
     ...['HLEN', 'HGETALL', 'HKEYS', 'HVALS', 'HRANDFIELD'].map((name) => `${name} $key`),
-    ...['HTTL', 'HPTTL', 'HEXPIRETIME', 'HPEXPIRETIME', 'HPERSIST'].map((name) => `${name} $key ${FIELD}`),
     'HMGET $key $member $member2 $stranger',
     'HRANDFIELD $key $some WITHVALUES',
     'HSCAN $key 0 COUNT $some',
@@ -127,6 +129,10 @@ const hashes = [
       `HGETEX $key EX 900 ${FIELD}`,
       `HSETEX $key EX 900 ${FIELD} $value`,
     ),
+  ]),
+  ...on('session', [
+    ...['HTTL', 'HPTTL', 'HEXPIRETIME', 'HPEXPIRETIME'].map((name) => `${name} $key ${FIELD}`),
+    [`HPERSIST $key ${FIELD}`, `HEXPIREAT $key ${YEAR_2100} ${FIELD}`],
   ]),
   ...on('tally', ['HINCRBY $key $member 7', ['HINCRBYFLOAT $key $member 0.25', 'HSET $key $member 1000']]),
 ];
@@ -271,7 +277,19 @@ const streams = [
   ),
 ];
 
-export const CASES = [strings, bitmaps, keys, hashes, lists, sets, sortedSets, geo, hyperLogLogs, streams].flat();
+export const CASES = [
+  strings,
+  bitmaps,
+  keys,
+  deadlines,
+  hashes,
+  lists,
+  sets,
+  sortedSets,
+  geo,
+  hyperLogLogs,
+  streams,
+].flat();
 
 /** The ACL categories that hold the data commands. */
 export const CATEGORIES = 'string bitmap keyspace hash list set sortedset geo hyperloglog stream'.split(' ');

@@ -42,6 +42,8 @@ const large: Size = {
 
 export const SIZES = { small, large, tenfold: { ...large, name: 'tenfold', members: 20_000, stringBytes: 30_000 } };
 
+export const YEAR_2100 = 4_102_444_800;
+
 const text = (prefix: string, n: number, bytes: number) => prefix + String(n).padStart(bytes - prefix.length, '0');
 
 /** Letters with no pattern, so that neither compression nor branch prediction flatters anyone. */
@@ -138,6 +140,12 @@ const MAKERS = {
   counter: whole('SET', () => [123_456]),
   hash: whole('HSET', (place) => [place.member, place.value]),
   tally: whole('HSET', (place) => [place.member, place.index * 1000]),
+  // A hash that expires, as do all its fields.
+  session: (places) => [
+    ['HSET', places[0]!.key, ...places.flatMap((place) => [place.member, place.word])],
+    ['HEXPIREAT', places[0]!.key, YEAR_2100, 'FIELDS', places.length, ...places.map((place) => place.member)],
+    ['EXPIREAT', places[0]!.key, YEAR_2100],
+  ],
   list: whole('RPUSH', (place) => [place.value]),
   numbers: whole('RPUSH', (place) => [place.bit]),
   set: whole('SADD', (place) => [place.member]),

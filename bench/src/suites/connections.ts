@@ -47,7 +47,7 @@ export default [
     name: 'Memory for each of 10,000 connections',
     unit: 'bytes',
     async run(server) {
-      const before = await server.restingBytes(100);
+      const before = await server.restingBytes(2500);
       await sweep(await openAll(server));
       return ((await server.restingBytes(2500)) - before) / CONNECTIONS;
     },

@@ -1,3 +1,4 @@
+import { equal } from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { BenchServer } from '../contender.ts';
@@ -56,8 +57,11 @@ function saveAndLoad(data: string, fill: typeof fillKeys) {
       async run(server, { quick }) {
         await fill(server, countFor(quick));
         await server.client.call('SAVE');
+        const keyCount = await server.client.call('DBSIZE');
         await server.process.kill();
-        return timeMs(() => server.process.start());
+        const ms = await timeMs(() => server.process.start());
+        equal(await (await server.process.connect()).call('DBSIZE'), keyCount);
+        return ms;
       },
     }),
   ];
@@ -100,6 +104,7 @@ async function saveUnderWrites(
     isSaving = false;
     await writing;
   }
+  equal((await server.client.info('persistence')).rdb_last_bgsave_status, 'ok');
   return longestMs;
 }
 

@@ -1,3 +1,4 @@
+import { equal } from 'node:assert/strict';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import type { BenchServer } from '../contender.ts';
@@ -13,6 +14,11 @@ async function listen(server: BenchServer, count: number, request: string): Prom
   }
 }
 
+/** A server that dropped its listeners would have less to do. */
+async function expectNoneDropped(server: BenchServer): Promise<void> {
+  equal((await server.client.info('stats')).client_output_buffer_limit_disconnections, '0', 'it dropped a listener');
+}
+
 function publish(subscribers: number, bytes: number, { pipeline = 64, connections = 10, target = 1.5 } = {}): Workload {
   return throughput({
     name: `PUBLISH of ${bytes} bytes to ${subscribers}, pipeline ${pipeline}`,
@@ -20,11 +26,18 @@ function publish(subscribers: number, bytes: number, { pipeline = 64, connection
     pipeline,
     connections,
     command: ['PUBLISH', 'news', 'm'.repeat(bytes)],
+    check: expectNoneDropped,
     fill: (server) => listen(server, subscribers, 'SUBSCRIBE news'),
   });
 }
 
-const SET = { target: 1.5, pipeline: 64, range: 100_000, command: 'SET key:__rand_int__ value' };
+const SET = {
+  target: 1.5,
+  pipeline: 64,
+  range: 100_000,
+  command: 'SET key:__rand_int__ value',
+  check: expectNoneDropped,
+};
 
 export default [
   publish(1, 32),

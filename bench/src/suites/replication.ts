@@ -1,3 +1,4 @@
+import { equal } from 'node:assert/strict';
 import { eventually } from '@cinnabar/test-e2e/standalone';
 import type { BenchServer } from '../contender.ts';
 import { measure } from '../workload.ts';
@@ -50,7 +51,9 @@ export default [
       const replica = await contender.start({ args: ARGS, core: 'load' });
       const startMs = performance.now();
       await sync(replica, master);
-      return performance.now() - startMs;
+      const ms = performance.now() - startMs;
+      equal(await replica.client.call('DBSIZE'), await master.client.call('DBSIZE'));
+      return ms;
     },
   }),
 ];
