@@ -1,7 +1,7 @@
 import type { Slice } from '@cinnabar/bytes';
 import { Hook, type Job, stopwatchMs } from '@cinnabar/kernel';
 import { type Arena, Evacuation, NULL, type Pointer } from '@cinnabar/structures';
-import { INLINE_STRING, kindOf, typeOfKind } from './entry.ts';
+import { INLINE_STRING, type Kind, kindOf, typeOfKind } from './entry.ts';
 import { moveEntriesOutOf } from './entry-mover.ts';
 import type { KeyTable } from './key-table.ts';
 import type { Keyspace } from './keyspace.ts';
@@ -123,11 +123,13 @@ export class Compactor {
   /** Stops if the table is flushed or swapped meanwhile, which `current` tells. */
   private *compactKeys(keys: KeyTable, current: () => KeyTable): Generator<void> {
     const refs: ValueRef[] = [];
-    const unfinished: { key: Slice; progress: number }[] = [];
+    const unfinished: { key: Slice; kind: Kind; progress: number }[] = [];
     const compactEntry = (entry: Pointer): Pointer => {
       const moved = keys.relocate(entry);
       const progress = this.compactValue(moved, 0, refs);
-      if (progress !== 0) unfinished.push({ key: this.keyspace.copyKeyOf(moved).clone(), progress });
+      if (progress !== 0) {
+        unfinished.push({ key: this.keyspace.copyKeyOf(moved).clone(), kind: kindOf(this.arena, moved), progress });
+      }
       return moved;
     };
     for (let cursor = -1; cursor !== 0 || unfinished.length > 0; yield) {
@@ -136,7 +138,9 @@ export class Compactor {
       if (large === undefined) cursor = keys.table.compact(Math.max(cursor, 0), compactEntry);
       else {
         const entry = keys.table.find(large.key);
-        large.progress = entry === NULL ? 0 : this.compactValue(entry, large.progress, refs);
+        // The key may hold another value by now, and progress means something else to each kind.
+        const isAlike = entry !== NULL && kindOf(this.arena, entry) === large.kind;
+        large.progress = isAlike ? this.compactValue(entry, large.progress, refs) : 0;
         if (large.progress !== 0) unfinished.push(large);
       }
     }

@@ -70,7 +70,8 @@ export interface Value {
   memoryUsage(samples: number): number;
   /**
    * Passes some tens of microseconds' worth of its allocations through `arena.relocate`, and returns where to go on,
-   * or 0 when done. The first `progress` is 0. The value may be changed, or replaced, between calls.
+   * or 0 when done. The first `progress` is 0. Between calls the value may be changed, or replaced by another of
+   * the same type and encoding.
    */
   compact(progress: number): number;
 }

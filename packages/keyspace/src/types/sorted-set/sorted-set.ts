@@ -164,7 +164,6 @@ export class SortedSet implements Value {
     return this.members.memoryUsage(samples);
   }
 
-  /** A listpack has no use for progress, so one that has replaced a large set under the same key does no harm. */
   compact(progress: number): number {
     return this.members.compact(progress);
   }
