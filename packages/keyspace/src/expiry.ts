@@ -29,7 +29,15 @@ export class Expiry {
 
   /** A replica waits for its master's DEL, so that the two never disagree. */
   get mayRemove(): boolean {
-    return this.kernel.role === 'master' && this.holds === 0 && !this.isReplaying;
+    return !this.mustKeep && !this.isReplaying;
+  }
+
+  private get mustKeep(): boolean {
+    return this.kernel.role !== 'master' || this.holds > 0;
+  }
+
+  private get removesUnread(): boolean {
+    return this.isActive && !this.mustKeep;
   }
 
   /** Replayed commands ran when their keys were alive, whatever the time is now. */
@@ -73,8 +81,10 @@ export class Expiry {
 
   private poll(): void {
     const { databases } = this.keyspace;
+    const { removesUnread } = this;
     const nextWorkMs = databases.reduce(
-      (soonest, db) => Math.min(soonest, db.keys.deadlines.nextWorkMs(), this.fields.nextWorkMs(db)),
+      (soonest, db) =>
+        Math.min(soonest, db.keys.deadlines.nextWorkMs(removesUnread), this.fields.nextWorkMs(db, removesUnread)),
       Infinity,
     );
     const watchAgain = (): void => {
@@ -89,7 +99,6 @@ export class Expiry {
     for (let isBusy = true; isBusy; ) {
       isBusy = false;
       for (const db of this.keyspace.databases) {
-        if (!this.isActive || !this.mayRemove) return;
         if (!this.kernel.get(LatencyMonitor).time('expire-cycle', () => this.advance(db))) continue;
         isBusy = true;
         yield;
@@ -99,9 +108,10 @@ export class Expiry {
 
   /** Does a step of the work that is due in the database. Returns false if there was none. */
   private advance(db: Database): boolean {
-    const onDue = (entry: Pointer): void => this.expireUnread(db, entry);
+    const { removesUnread } = this;
+    const onDue = removesUnread ? (entry: Pointer): void => this.expireUnread(db, entry) : undefined;
     const hadKeysDue = db.keys.deadlines.advance(this.kernel.nowMs, ENTRIES_A_STEP, onDue);
-    return this.fields.advance(db) || hadKeysDue;
+    return this.fields.advance(db, removesUnread) || hadKeysDue;
   }
 
   private expireUnread(db: Database, entry: Pointer): void {

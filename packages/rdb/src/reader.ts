@@ -20,13 +20,13 @@ const SPECIAL_DOUBLES: Readonly<Record<number, number>> = { 253: NaN, 254: Infin
 /**
  * Decodes the primitives of the RDB format from bytes that nobody vouches for. Whatever is wrong with them, it throws
  * an RdbError, and it allocates only for bytes that are there. The slices that it gives stay good until the value
- * that is being read ends.
+ * that is being read ends, or until its codec calls `beginElement`.
  */
 export class RdbReader {
   protected view: DataView;
   protected at: number;
   protected end: number;
-  /** Holds the strings that are not in the input as they are. When it is full it is left to them, not reused. */
+  /** Holds the strings that are not in the input as they are. When it is full it is left to them, and another is made. */
   private scratch: Block;
   private scratchUsed = 0;
   private scratchKept = 0;

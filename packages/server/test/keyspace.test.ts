@@ -1,3 +1,4 @@
+import { Slice } from '@cinnabar/bytes';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { settle, startInProcess } from './in-process.ts';
@@ -81,4 +82,42 @@ test('after most keys are deleted, compaction gives their memory back and keeps 
   expect(tails).toBe(survivors.map((name) => `$${name.length} ${name}`).join(' '));
   await clock.advance(100_000);
   await expect.poll(() => keyspace.databases[0].size).toBe(0);
+});
+
+test('compaction survives a large value being replaced by one of another type at any step', async () => {
+  const { connect, keyspace } = await startInProcess();
+  const client = connect();
+  const [db] = keyspace.databases;
+  const rename = (from, to) => db.move(Slice.fromText(from), db.write(Slice.fromText(from)), db, Slice.fromText(to));
+  const swap = () => [rename('a', 'spare'), rename('b', 'a'), rename('spare', 'b')];
+  await client.send(['ZADD', 'a', ...Array.from({ length: 1500 }, (_, i) => [i, `member:${i}`]).flat()]);
+  await client.send(['RPUSH', 'b', ...Array.from({ length: 40 }, () => 'x'.repeat(7000))]);
+  const digest = await client.send('DEBUG DIGEST');
+  const filler = Array.from({ length: 200 }, (_, i) => `filler:${i}`);
+  for (let stepsBefore = 1; stepsBefore < 24; stepsBefore++) {
+    await client.send(...filler.map((name) => `SETRANGE ${name} 4000 x`), ['DEL', ...filler.filter((_, i) => i % 8)]);
+    const finished = keyspace.compactor.start();
+    for (let step = 0; step < stepsBefore; step++) keyspace.compactor.running?.job.next();
+    swap();
+    await finished;
+    swap();
+    await client.send(['DEL', ...filler]);
+  }
+  expect(await client.send('DEBUG DIGEST')).toBe(digest);
+});
+
+test('while nothing may expire, postponed deadlines take no more memory, and overdue keys go once they may', async () => {
+  const { connect, keyspace, clock } = await startInProcess();
+  const client = connect();
+  keyspace.expiry.holds++;
+  await client.send('SET overdue 1 PX 10', 'HSETEX hash PX 10 FIELDS 1 overdue 1');
+  for (let i = 0; i < 200; i++) {
+    await client.send(`SET key:${i} 1 PX 100`, `EXPIRE key:${i} 100000`);
+    await clock.advance(30);
+  }
+  expect(keyspace.arena.usedBytes).toBeLessThan(200 * 150);
+  expect(keyspace.databases[0].size).toBe(202);
+  keyspace.expiry.holds--;
+  await clock.advance(30);
+  await expect.poll(() => keyspace.databases[0].size).toBe(200);
 });

@@ -4,7 +4,7 @@ import { Arena, DeadlineIndex, offsetOf, TICKET_BYTES } from './index.ts';
 
 test('items expire after their deadline and within 16 ms of it, however the clock jumps', () => {
   const span = fc.oneof(...[40, 2000, 1e5, 1e12].map((max) => fc.integer({ min: 0, max })));
-  const step = fc.tuple(fc.constantFrom('add', 'add', 'add', 'remove', 'postpone', 'wait'), span, fc.nat());
+  const step = fc.tuple(fc.constantFrom('add', 'add', 'add', 'remove', 'postpone', 'wait', 'hold'), span, fc.nat());
   fc.assert(
     fc.property(fc.array(step, { maxLength: 400, size: 'max' }), (steps) => {
       const arena = new Arena();
@@ -28,7 +28,11 @@ test('items expire after their deadline and within 16 ms of it, however the cloc
           index.add(added, now + ms, now);
         } else if (action === 'remove') remove(item);
         else if (action === 'postpone') deadlines.set(item, deadlines.get(item) + ms);
-        else {
+        else if (action === 'hold') {
+          now += ms;
+          while (index.advance(now, 3, undefined));
+          expect(index.nextWorkMs(false)).toBeGreaterThan(now);
+        } else {
           now += ms;
           while (index.advance(now, 3, expire));
           expect(Math.min(...deadlines.values())).toBeGreaterThanOrEqual(now - 16);

@@ -20,6 +20,9 @@ const WIDENING = 16;
 const CHUNK_SHIFT = 7;
 const CHUNK_MASK = 127;
 const CHUNK_BYTES = 512;
+const NO_NAME = -1;
+/** Never, though unlike Infinity it says that there are items. */
+const WHEN_ALLOWED = Number.MAX_VALUE;
 
 export interface DeadlineOwner {
   deadlineOf(item: Pointer): number;
@@ -53,6 +56,8 @@ export class DeadlineIndex {
   /** The buckets that have not been opened yet. */
   private readonly accepting = new Map<number, Bucket>();
   private lastFilled: Bucket | undefined;
+  /** The overdue items that `advance` was not allowed to expire. */
+  private parked: Bucket | undefined;
 
   constructor(arena: Arena, owner: DeadlineOwner) {
     this.arena = arena;
@@ -61,10 +66,7 @@ export class DeadlineIndex {
 
   /** To bring an item's deadline forward, remove it and add it again. */
   add(item: Pointer, deadlineMs: number, nowMs: number): void {
-    const bucket = this.bucketFor(deadlineMs, nowMs);
-    if ((bucket.size & CHUNK_MASK) === 0) bucket.chunks.push(this.arena.allocate(CHUNK_BYTES));
-    this.place(item, bucket, bucket.size++);
-    this.size++;
+    this.append(item, this.bucketFor(deadlineMs, nowMs));
   }
 
   remove(item: Pointer): void {
@@ -89,18 +91,26 @@ export class DeadlineIndex {
   /**
    * Looks at up to `limit` items of the most urgent bucket, and passes those whose deadline is before `nowMs` to
    * `expire`, which must remove or re-add them. Returns false if no bucket was due.
+   *
+   * Without `expire`, they wait for the next call that has one. It must be called even while nothing may expire, or
+   * postponed items would keep ever more old buckets alive.
    */
-  advance(nowMs: number, limit: number, expire: (item: Pointer) => void): boolean {
+  advance(nowMs: number, limit: number, expire: ((item: Pointer) => void) | undefined): boolean {
+    if (expire !== undefined && this.parked !== undefined) {
+      this.parked.opensAtMs = nowMs;
+      this.parked = undefined;
+    }
     const bucket = this.mostUrgent(nowMs);
     if (bucket === undefined) return false;
     this.stopAccepting(bucket);
     for (let left = limit; left > 0 && bucket.size > 0; left--) {
       const item = this.itemAt(bucket, bucket.size - 1);
       const deadlineMs = this.owner.deadlineOf(item);
-      if (deadlineMs < nowMs) expire(item);
+      const isOverdue = deadlineMs < nowMs;
+      if (isOverdue && expire !== undefined) expire(item);
       else {
         this.remove(item);
-        this.add(item, deadlineMs, nowMs);
+        this.append(item, isOverdue ? this.parkingBucket() : this.bucketFor(deadlineMs, nowMs));
       }
     }
     return true;
@@ -116,7 +126,8 @@ export class DeadlineIndex {
   }
 
   /** When `advance` will next have work; Infinity if there are no items. */
-  nextWorkMs(): number {
+  nextWorkMs(mayExpire: boolean): number {
+    if (mayExpire && this.parked !== undefined) return 0;
     let soonest = Number.POSITIVE_INFINITY;
     for (const bucket of this.buckets) if (bucket !== undefined) soonest = Math.min(soonest, bucket.opensAtMs);
     return soonest;
@@ -166,14 +177,29 @@ export class DeadlineIndex {
 
     let bucket = this.accepting.get(name);
     if (bucket === undefined) {
-      const vacant = this.buckets.indexOf(undefined);
-      const opensAtMs = (level === 0 ? period + 1 : period - 1) * widthMs;
-      bucket = new Bucket(vacant === -1 ? this.buckets.length : vacant, name, widthMs, opensAtMs);
-      this.buckets[bucket.number] = bucket;
+      bucket = this.createBucket(name, widthMs, (level === 0 ? period + 1 : period - 1) * widthMs);
       this.accepting.set(name, bucket);
     }
     this.lastFilled = bucket;
     return bucket;
+  }
+
+  private parkingBucket(): Bucket {
+    this.parked ??= this.createBucket(NO_NAME, NARROWEST_MS, WHEN_ALLOWED);
+    return this.parked;
+  }
+
+  private createBucket(name: number, widthMs: number, opensAtMs: number): Bucket {
+    const vacant = this.buckets.indexOf(undefined);
+    const bucket = new Bucket(vacant === -1 ? this.buckets.length : vacant, name, widthMs, opensAtMs);
+    this.buckets[bucket.number] = bucket;
+    return bucket;
+  }
+
+  private append(item: Pointer, bucket: Bucket): void {
+    if ((bucket.size & CHUNK_MASK) === 0) bucket.chunks.push(this.arena.allocate(CHUNK_BYTES));
+    this.place(item, bucket, bucket.size++);
+    this.size++;
   }
 
   private mostUrgent(nowMs: number): Bucket | undefined {
@@ -204,6 +230,7 @@ export class DeadlineIndex {
 
   private discard(bucket: Bucket): void {
     this.stopAccepting(bucket);
+    if (this.parked === bucket) this.parked = undefined;
     this.buckets[bucket.number] = undefined;
   }
 }

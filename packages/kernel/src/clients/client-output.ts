@@ -6,7 +6,7 @@ import type { Client } from './client.ts';
 import { ClientState } from './client-state.ts';
 
 /** More than this is sent between commands, while it is still in the cache, rather than at the end of the turn. */
-const LARGE_OUTPUT_BYTES = 60_000;
+const LARGE_OUTPUT_BYTES = 125_000;
 
 /** A client's replies. It holds a block only between a first write and the flush that this write schedules. */
 export class ClientOutput {

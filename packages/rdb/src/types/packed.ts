@@ -1,4 +1,4 @@
-/** What the codecs of sets and hashes share. */
+/** What the codecs of collections share. */
 import { Slice } from '@cinnabar/bytes';
 import type { Job } from '@cinnabar/kernel';
 import { validateListpack, withoutPadding, ziplistToListpack } from '@cinnabar/structures';

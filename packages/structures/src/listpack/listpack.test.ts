@@ -30,7 +30,10 @@ function packOf(texts) {
 function readBothWays(pack) {
   const [forwards, backwards] = [[], []];
   for (let at = FIRST_ELEMENT; at < pack.end; at = pack.next(at)) forwards.push(pack.read(at).toString());
-  for (let at = pack.last(); at !== NO_ELEMENT; at = pack.previous(at)) backwards.unshift(pack.read(at).toString());
+  for (let at = pack.end; at > FIRST_ELEMENT; ) {
+    at = pack.skip(at, -1);
+    backwards.unshift(pack.read(at).toString());
+  }
   expect(backwards).toEqual(forwards);
   return forwards;
 }

@@ -126,15 +126,6 @@ export class Listpack {
     return skipElement(this.view, this.start + at) - this.start;
   }
 
-  /** Before `end` comes the last element, and before the first, NO_ELEMENT. */
-  previous(at: number): number {
-    return at === FIRST_ELEMENT ? NO_ELEMENT : elementBefore(this.view, this.start + at) - this.start;
-  }
-
-  last(): number {
-    return this.previous(this.end);
-  }
-
   /** Goes `count` elements on, or back if it is negative. There must be as many. */
   skip(from: number, count: number): number {
     const { view, start } = this;

@@ -2,7 +2,7 @@
  * The index of a long list: a ring of slots, one for each block. Redis links its blocks instead, and so takes a cache
  * miss for each one that LINDEX or LRANGE passes over.
  *
- *   the header, which stays put:  | elements (2 words) | blocks | first slot | slot mask | pointer to the slots |
+ *   the header:                   | elements (2 words) | blocks | first slot | slot mask | pointer to the slots |
  *   a slot:                       | pointer to the block | its elements |
  */
 import type { Arena } from '../arena/arena.ts';

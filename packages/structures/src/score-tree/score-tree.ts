@@ -88,8 +88,8 @@ export class ScoreTree {
     return count;
   }
 
-  /** Returns the record's rank. No other may have its member. */
-  insert(record: Pointer): number {
+  /** No other may have its member. */
+  insert(record: Pointer): void {
     const { arena, path } = this;
     const rank = path.toPlaceFor(this.root, record);
     if (this.canSpill()) {
@@ -99,14 +99,11 @@ export class ScoreTree {
     this.addToCounts(1);
     if (rank === 0) for (let height = 1; height <= path.top; height++) setFirst(arena, path.nodes[height]!, 0, record);
     this.place(0, path.indexes[0]!, record);
-    return rank;
   }
 
-  /** Returns the rank that the record had. */
-  remove(record: Pointer): number {
-    const rank = this.path.toRecord(this.root, record);
+  remove(record: Pointer): void {
+    this.path.toRecord(this.root, record);
     this.removeAtPath(1);
-    return rank;
   }
 
   /** Like an upward `read`, but takes the records out of the tree. */

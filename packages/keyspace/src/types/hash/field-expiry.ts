@@ -25,19 +25,19 @@ export class FieldExpiry {
     this.timers = new FieldTimers(keyspace);
   }
 
-  nextWorkMs({ keys }: Database): number {
-    return this.timers.indexOf(keys)?.nextWorkMs() ?? Number.POSITIVE_INFINITY;
+  nextWorkMs({ keys }: Database, mayExpire: boolean): number {
+    return this.timers.indexOf(keys)?.nextWorkMs(mayExpire) ?? Number.POSITIVE_INFINITY;
   }
 
   /** Does a step of the work that is due in the database. Returns false if there was none. */
-  advance(db: Database): boolean {
+  advance(db: Database, mayExpire: boolean): boolean {
     const { values, kernel } = this.keyspace;
     let ref: ValueRef | undefined;
     const onDue = (timer: Pointer): void => {
       ref ??= values.createRef(Type.Hash);
       this.expireUnread(db, timer, ref);
     };
-    return this.timers.indexOf(db.keys)?.advance(kernel.nowMs, TURNS_A_STEP, onDue) ?? false;
+    return this.timers.indexOf(db.keys)?.advance(kernel.nowMs, TURNS_A_STEP, mayExpire ? onDue : undefined) ?? false;
   }
 
   /** Removes those of `fields` that are overdue, and the key too if none is left. Returns whether the key remains. */
