@@ -2,7 +2,7 @@
 
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { eventually, launch, launchForFile } from './support/index.ts';
+import { eventually, launch, launchForFile, toWire } from './support/index.ts';
 
 const server = await launchForFile({ env: { NODE_OPTIONS: '--max-old-space-size=48' }, args: ['--save', ''] });
 const scriptOf = (start, statementCount) => `local n = ${start} ${'n = n + 1 '.repeat(statementCount)} return n`;
@@ -11,6 +11,31 @@ test('a script too large to compile is refused', async () => {
   const client = await server.connect();
   await expect(client.call('EVAL', scriptOf(0, 40_000), 0)).rejects.toThrow('not enough memory');
   expect(await client.call('EVAL', scriptOf(0, 1), 0)).toBe(1);
+});
+
+const LONG_LIST = "('x'):rep(7000):byte(1, -1)";
+
+test.each([
+  ['a tree of many tokens', `local a ${'a=1 '.repeat(300_000)}`],
+  ['a string of many pieces', `return "${"'".repeat(1_600_000)}"`],
+  ['long lists of arguments', `local function f(...) return 1 + f(...) end f(${LONG_LIST})`],
+  ['tables that end with a long list', `local t = {} for i = 1, 1e5 do t[i] = {x = 1, ${LONG_LIST}} end`],
+  ['instances of cjson', 'local t = {} for i = 1, 1e6 do t[i] = cjson.new() end'],
+  ['its ARGV', 'return #ARGV', ...Array(60).fill(Buffer.alloc(900_000))],
+])('a script that would fill the heap with %s gets an error', async (_name, source, ...args) => {
+  const client = await server.connect();
+  await expect(client.call('EVAL', source, 0, ...args)).rejects.toThrow('not enough memory');
+});
+
+test('a key too large for the debugger to copy fails only the command that uses it', async () => {
+  const client = await server.connect();
+  await client.call('CONFIG', 'SET', 'rdbcompression', 'no');
+  await client.call('SETRANGE', 'large', 30e6, 'x');
+  await client.call('SCRIPT', 'DEBUG', 'YES');
+  await client.call('EVAL', "return redis.call('STRLEN', 'large')", 0);
+  await client.call('continue');
+  expect(toWire(await client.read())).toContain('cannot copy a key');
+  expect(await (await server.connect()).call('DEL', 'large')).toBe(1);
 });
 
 test('SCRIPT LOAD is refused once the heap is full, and the loaded scripts still run', async () => {

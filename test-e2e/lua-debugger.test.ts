@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { launch } from './support/index.ts';
+import { launch, toValue } from './support/index.ts';
 
 const SCRIPT = `local function double(n)
   return n * 2
@@ -32,9 +32,18 @@ test('under YES the script sees its writes, and others are served and never do',
     expect.any(String),
   ]);
   expect(await client.call('continue')).toEqual(['<endsession>']);
-  expect((await client.read()).type).toBe('array');
+  expect(toValue(await client.read())).toEqual(['21', 3]);
   await client.closed;
   expect(await other.call('MGET', 'n', 'added')).toEqual(['20', null]);
+});
+
+test("under YES a module's command that finds keys for itself sees them", async () => {
+  const client = await (await launch()).connect();
+  await client.call('TS.CREATE', 'series', 'LABELS', 'kind', 'heat');
+  await client.call('SCRIPT', 'DEBUG', 'YES');
+  await client.call('EVAL', "return redis.call('TS.QUERYINDEX', 'kind=heat')", 0);
+  await client.call('continue');
+  expect(toValue(await client.read())).toEqual(['series']);
 });
 
 test('under SYNC others wait, and what was written before an abort stays', async () => {

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, onTestFinished, test } from 'vitest';
 import { projectRoot } from '../support/executables.ts';
-import { eventually, launch } from '../support/index.ts';
+import { eventually, launch, toWire } from '../support/index.ts';
 import { DEBUGGABLE, library, nodeRedis, replicate } from './support.ts';
 
 const manual = readFileSync(`${projectRoot}/docs/modules.md`, 'utf8');
@@ -118,6 +118,29 @@ test('MODULE loads, lists and unloads, and a listener hears of changes', async (
   expect(await client.wire('MODULE', 'LIST')).toContain('args\r\n*1\r\n$8\r\nextended');
   await client.call('MODULE', 'UNLOAD', 'listener');
   await expect(client.call('HEARD')).rejects.toThrow('unknown command');
+});
+
+test('a script that has run before calls the module that is loaded now', async () => {
+  const version = (number) => `export default { name: 'versioned', commands: {
+    version: { summary: 'A test.', arity: 2, access: 'read', keys: { first: 1 }, run: () => ${number} },
+  } };`;
+  const versions = { 'old.mjs': version(1), 'new.mjs': version(2) };
+  const server = await launch({ files: versions, args: ['--enable-module-command', 'yes', '--loadmodule', 'old.mjs'] });
+  const client = await server.connect();
+  const ask = () => client.call('EVAL', "return redis.call('version', 'k')", 0);
+  expect(await ask()).toBe(1);
+  await client.call('MODULE', 'UNLOAD', 'versioned');
+  await client.call('MODULE', 'LOAD', 'new.mjs');
+  expect(await ask()).toBe(2);
+});
+
+test("the debugger's scratch server refuses a key of a loaded module's type, rather than miss it", async () => {
+  const client = await (await launch(loading('faulty.mjs'))).connect();
+  await client.call('F.SET', 'k', 1);
+  await client.call('SCRIPT', 'DEBUG', 'YES');
+  await client.call('EVAL', "return redis.call('EXISTS', 'k')", 0);
+  await client.call('continue');
+  expect(toWire(await client.read())).toContain('use SCRIPT DEBUG SYNC');
 });
 
 test('an embedded server takes modules, notifies of their changes, and refuses MODULE LOAD by default', async () => {

@@ -1,6 +1,13 @@
 import type { Site } from './site.ts';
 import type { LuaValue } from './values.ts';
 
+const LONGEST_MESSAGE = 2 ** 24;
+
+/** Cuts a script's text to a length that more can be added to: V8 would throw where nothing is there to catch it. */
+export function asMessage(text: string): string {
+  return text.slice(0, LONGEST_MESSAGE);
+}
+
 /** A Lua error on its way up. It is no `Error`, whose stack trace would cost more than most scripts. */
 export class LuaError {
   value: LuaValue;
@@ -33,7 +40,7 @@ export function positionOf(site: Site | undefined): string {
 /** A message that gets the script's name and line put before it. */
 export class ScriptError extends LuaError {
   protected override valueAt(site: Site | undefined): string {
-    return `${positionOf(site)}${this.value as string}`;
+    return positionOf(site) + asMessage(this.value as string);
   }
 }
 
@@ -53,7 +60,7 @@ export class ArgumentError extends LuaError {
     const number = callee?.kind === 'method' ? this.#index : this.#index + 1;
     const isSelf = callee?.kind === 'method' && number === 0;
     const subject = isSelf ? `calling '${name}' on bad self` : `bad argument #${number} to '${name}'`;
-    return `${positionOf(site)}${subject} (${this.value as string})`;
+    return `${positionOf(site)}${subject} (${asMessage(this.value as string)})`;
   }
 }
 

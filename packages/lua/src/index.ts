@@ -1,4 +1,4 @@
-export { LuaError, ScriptError } from './errors.ts';
+export { asMessage, LuaError, NO_MEMORY_MESSAGE, ScriptError } from './errors.ts';
 export type { Arguments } from './library/arguments.ts';
 export { displayText, protectedCall } from './library/base.ts';
 export type { Library } from './library/natives.ts';

@@ -21,6 +21,10 @@ const FULLEST_COLLECTED_HEAP_TO_COMPILE = 0.77;
 export const LONGEST_LAZY_STRING = 1024;
 /** A table's object and its first few slots. */
 export const TABLE_BYTES = 200;
+/** A place in a list of values. */
+export const SLOT_BYTES = 8;
+/** What V8 takes to link one more piece into a string. */
+export const LINK_BYTES = 32;
 
 export class MemoryGuard {
   /** How much the heap may grow during one run. It never gets more than half of what V8 has left. */

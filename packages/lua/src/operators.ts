@@ -3,7 +3,7 @@
  * A result of null means that a metamethod was suspended.
  */
 import { LuaError, READ_ONLY_MESSAGE, ScriptError } from './errors.ts';
-import { LONGEST_LAZY_STRING } from './memory.ts';
+import { LONGEST_LAZY_STRING, SLOT_BYTES } from './memory.ts';
 import { formatNumber, toNumber, toText } from './numbers.ts';
 import type { Runtime } from './runtime.ts';
 import type { Naming, Site } from './site.ts';
@@ -62,10 +62,12 @@ export function callable(value: LuaValue, site: Site | undefined, naming?: Namin
   return (...args) => handler(value, ...args);
 }
 
-/** Checks a list of values that is about to be spread into a call, and takes its room on the stack. */
+/** Checks a list of values that is about to be spread into a call, and takes its room on the stack and the heap. */
 export function spreadable(values: readonly LuaValue[], site: Site): readonly LuaValue[] {
   if (values.length > MAX_ARGUMENTS) throw fail(site, 'stack overflow');
-  site.chunk.runtime.room -= values.length >> 6;
+  const { runtime } = site.chunk;
+  runtime.room -= values.length >> 6;
+  runtime.memory.reserve(values.length * SLOT_BYTES);
   return values;
 }
 

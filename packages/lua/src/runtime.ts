@@ -8,7 +8,7 @@
  * That one mechanism serves coroutines, a host that interrupts or steps a script, error levels, and recursion deeper
  * than JavaScript's stack, which is thereby never close to full when a script calls its host.
  */
-import { LuaError, NO_MEMORY_MESSAGE, positionOf, ScriptError } from './errors.ts';
+import { asMessage, LuaError, NO_MEMORY_MESSAGE, positionOf, ScriptError } from './errors.ts';
 import { MemoryGuard } from './memory.ts';
 import type { Site } from './site.ts';
 import { LuaTable } from './table.ts';
@@ -75,11 +75,16 @@ export class Runtime {
     this.memory = new MemoryGuard(memoryLimit);
   }
 
-  /** Calls `fn`. Gives its results, or null if it was paused, in which case `thread` holds its frames. */
-  run(thread: Thread, fn: LuaFunction, ...args: LuaValue[]): Outcome {
+  /** Forgets the last run. `run` does so itself; a host need only if it reserves memory before that. */
+  reset(): void {
     this.room = STACK_ROOM;
     this.site = undefined;
     this.memory.beginRun();
+  }
+
+  /** Calls `fn`. Gives its results, or null if it was paused, in which case `thread` holds its frames. */
+  run(thread: Thread, fn: LuaFunction, ...args: LuaValue[]): Outcome {
+    this.reset();
     let outcome: Outcome;
     try {
       outcome = fn(...args);
@@ -241,7 +246,7 @@ export class Runtime {
       case Signal.Blame: {
         const frame = thread.frameAt(this.#blame.level);
         const position = frame === undefined || frame.isNative ? '' : positionOf(frame.site);
-        return new LuaError(position + this.#blame.message).placeAt(this.site);
+        return new LuaError(position + asMessage(this.#blame.message)).placeAt(this.site);
       }
       default:
         return undefined;

@@ -59,6 +59,11 @@ test.for([
   expect(run(source, { memoryLimit: 16 * 2 ** 20 })).toBe('error: not enough memory');
 });
 
+test.for([1, 2])('a huge message at level %i is cut, so that its position always fits', (level) => {
+  const source = `local function f() error(('x'):rep(2e7), ${level}) end return #select(2, pcall(function() f() end))`;
+  expect(run(source)).toBe(`${'s:1: '.length + 2 ** 24}`);
+});
+
 test('a table holds what a Map holds, and its length is a border', () => {
   const key = fc.oneof(fc.integer({ min: -2, max: 40 }), fc.constantFrom('a', 'b', '1', '', 1.5, true, false));
   const changes = fc.array(fc.tuple(key, fc.option(fc.nat(), { nil: undefined, freq: 3 })), { size: 'large' });

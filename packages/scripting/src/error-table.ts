@@ -1,9 +1,14 @@
 /** A Redis error as a script sees it: the table `{err = "CODE message"}`. */
-import { hashString, LuaError, LuaTable, type LuaValue, toText, upToNul } from '@cinnabar/lua';
+import { asMessage, hashString, LuaError, LuaTable, type LuaValue, toText, upToNul } from '@cinnabar/lua';
 
 const ERR_HASH = hashString('err');
 /** Marks an error that INFO errorstats has counted already, as its command failed. */
 const IS_COUNTED = 'ignore_error_stats_update';
+
+/** What a script's text gives as a status or an error. */
+export function lineOf(text: string): string {
+  return upToNul(asMessage(text));
+}
 
 /** `text` starts with its code. One that is a single word gets the code ERR. */
 export function errorTable(text: string): LuaTable {
@@ -28,7 +33,7 @@ export function errorFieldOf(table: LuaTable): LuaValue {
 }
 
 export function errorTextOf(table: LuaTable): string {
-  return upToNul(toText(errorFieldOf(table)) ?? 'ERR unknown error');
+  return lineOf(toText(errorFieldOf(table)) ?? 'ERR unknown error');
 }
 
 export function isCounted(table: LuaTable): boolean {

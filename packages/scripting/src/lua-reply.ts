@@ -1,11 +1,11 @@
 import { formatDouble, type Int64, type Slice } from '@cinnabar/bytes';
-import { LuaError, LuaTable, type LuaValue, type MemoryGuard } from '@cinnabar/lua';
+import { LuaError, LuaTable, type LuaValue, type MemoryGuard, NO_MEMORY_MESSAGE } from '@cinnabar/lua';
 import type { Aggregate, Protocol, Reply } from '@cinnabar/resp';
 import { countedErrorTable } from './error-table.ts';
 import type { RecentTexts } from './recent-texts.ts';
 
 /** About what an element takes besides its bytes. */
-const ELEMENT_BYTES = 40;
+export const ELEMENT_BYTES = 40;
 const LENGTH_TO_COME = -1;
 const MOST_RESERVED_ELEMENTS = 1024;
 
@@ -22,8 +22,8 @@ export class LuaReply implements Reply {
   protocol: Protocol = 2;
   /** The reply does not fit in memory. That cannot be raised until the command has ended. */
   isDiscarding = false;
-  isError = false;
   value: LuaValue = undefined;
+  private isError = false;
   private open: OpenAggregate | undefined = undefined;
   private readonly memory: MemoryGuard;
   private readonly texts: RecentTexts;
@@ -40,7 +40,15 @@ export class LuaReply implements Reply {
     const { value, isDiscarding } = this;
     this.value = this.open = undefined;
     this.isError = this.isDiscarding = false;
-    if (isDiscarding) throw new LuaError('not enough memory');
+    if (isDiscarding) throw new LuaError(NO_MEMORY_MESSAGE);
+    return value;
+  }
+
+  /** Like `take`, but throws an error reply as a `LuaError`. */
+  takeOrRaise(): LuaValue {
+    const { isError } = this;
+    const value = this.take();
+    if (isError) throw new LuaError(value);
     return value;
   }
 

@@ -21,10 +21,18 @@ export class Request {
   command: Command | undefined = undefined;
   /** Whether `command` is flagged `noscript`. */
   isBarred = false;
+  /** Whether the first word alone gives `command`, for good, and the second is a key. A module may be unloaded. */
+  isPlain = false;
   readonly frame = new RespWriter();
   spans = new Int32Array(USUAL_WORDS * Span.Words);
   /** The words in `frame`, with null for the script's first key: storing a new string here costs more than copying it. */
   private readonly words: (LuaValue | null)[] = [];
+
+  adopt(command: Command | undefined): void {
+    this.command = command;
+    this.isBarred = command?.has('noscript') ?? false;
+    this.isPlain = command?.firstKey === 1 && command.parent === undefined && !command.has('module');
+  }
 
   /** Returns how many of the leading words need no more work. */
   patch(words: readonly LuaValue[], key: KnownKey): number {
@@ -116,9 +124,9 @@ export class RequestBuilder {
       if (request.frame.length <= LARGEST_KEPT_FRAME) this.slots[slot] = request;
     }
     args.pointAt(request.frame.block.view, 0, request.frame.length, request.spans, 0, words.length);
-    if (unchanged === 0 || request.command?.firstKey !== 1 || request.command.parent !== undefined) {
-      request.command = this.kernel.commands.resolve(args);
-      request.isBarred = request.command?.has('noscript') ?? false;
+    if (unchanged === 0 || !request.isPlain) {
+      const command = this.kernel.commands.resolve(args);
+      if (command !== request.command) request.adopt(command);
     } else if (words.length > 1) request.hashKey();
     return request;
   }

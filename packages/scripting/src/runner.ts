@@ -25,8 +25,8 @@ import {
   Thread,
 } from '@cinnabar/lua';
 import type { DebugSession } from './debugger/session.ts';
-import { errorTable, errorTextOf, isCounted } from './error-table.ts';
-import { LuaReply } from './lua-reply.ts';
+import { errorTable, errorTextOf, isCounted, lineOf } from './error-table.ts';
+import { ELEMENT_BYTES, LuaReply } from './lua-reply.ts';
 import { busyReplyThreshold } from './parameters.ts';
 import { RecentTexts } from './recent-texts.ts';
 import { createGlobals, type Globals } from './redis-api.ts';
@@ -124,11 +124,12 @@ export class Runner {
   run(call: Call, script: Script, keyCount: number, isReadOnly: boolean, session?: DebugSession): Ending {
     const { lua, globals } = this;
     this.begin(call, script, isReadOnly, session);
-    const keys = this.listOfWords(call, 3, 3 + keyCount);
-    const rest = this.listOfWords(call, 3 + keyCount, call.args.count);
-    if (keyCount > 0) this.noteFirstKey(keys.items[0] as string, call.args.at(3));
     let outcome: Outcome;
     try {
+      if (call.args.frameEnd - call.args.frameStart > LARGE_REQUEST_BYTES) this.reserveForWords(call);
+      const keys = this.listOfWords(call, 3, 3 + keyCount);
+      const rest = this.listOfWords(call, 3 + keyCount, call.args.count);
+      if (keyCount > 0) this.noteFirstKey(keys.items[0] as string, call.args.at(3));
       if (script.kind === 'eval') {
         lua.runtime.globals = globals.ofScripts;
         globals.setArguments(keys, rest);
@@ -208,10 +209,7 @@ export class Runner {
   }
 
   private takeReply(raises: boolean): LuaValue {
-    const { isError } = this.replies;
-    const value = this.replies.take();
-    if (isError && raises) throw new LuaError(value);
-    return value;
+    return raises ? this.replies.takeOrRaise() : this.replies.take();
   }
 
   private awaitReply(raises: boolean): null {
@@ -236,6 +234,15 @@ export class Runner {
     this.callersDatabase = call.client.db;
     this.replies.protocol = 2;
     this.setLimit(session === undefined ? this.thresholdMs : SLICE_MS);
+  }
+
+  /** Throws a `LuaError` if the heap has no room for the keys and arguments as strings. */
+  private reserveForWords({ args }: Call): void {
+    const { runtime } = this.lua;
+    let bytes = 0;
+    for (let i = 3; i < args.count; i++) bytes += args.at(i).length + ELEMENT_BYTES;
+    runtime.reset();
+    runtime.memory.reserve(bytes);
   }
 
   private listOfWords({ args }: Call, from: number, to: number): LuaTable {
@@ -309,7 +316,7 @@ export class Runner {
 
 /** The error reply for what a script raised. */
 export function describeError(value: LuaValue): string {
-  return value instanceof LuaTable ? errorTextOf(value) : `ERR ${displayText(value).split('\0', 1)[0]}`;
+  return value instanceof LuaTable ? errorTextOf(value) : `ERR ${lineOf(displayText(value))}`;
 }
 
 /** What the gates, which have judged the script by its `commandFlags`, cannot know. */

@@ -1,8 +1,8 @@
 /** Turns what a script returns into a reply. */
 import { type Call, ReplyError } from '@cinnabar/kernel';
-import { LuaTable, type LuaValue, toLong, upToNul } from '@cinnabar/lua';
+import { asMessage, LuaTable, type LuaValue, toLong, upToNul } from '@cinnabar/lua';
 import type { Protocol } from '@cinnabar/resp';
-import { errorFieldOf, errorTextOf, isCounted } from './error-table.ts';
+import { errorFieldOf, errorTextOf, isCounted, lineOf } from './error-table.ts';
 
 /** Also what ends a table that contains itself. */
 const MAX_DEPTH = 1000;
@@ -52,13 +52,13 @@ function writeTagged(call: Call, table: LuaTable, scriptProtocol: Protocol, dept
   }
   const status = table.get('ok');
   if (typeof status === 'string') {
-    reply.status(upToNul(status));
+    reply.status(lineOf(status));
     return true;
   }
   const [double, bigNumber, map, set] = ['double', 'big_number', 'map', 'set'].map((tag) => table.get(tag));
   const verbatim = verbatimOf(table.get('verbatim_string'));
   if (typeof double === 'number') reply.double(double);
-  else if (typeof bigNumber === 'string') reply.bigNumber(bigNumber.replace(/[\r\n]/g, ' '));
+  else if (typeof bigNumber === 'string') reply.bigNumber(asMessage(bigNumber).replace(/[\r\n]/g, ' '));
   else if (verbatim !== undefined) reply.verbatim(verbatim.text, verbatim.format);
   else if (map instanceof LuaTable) writeEntries(call, 'map', map, scriptProtocol, depth);
   else if (set instanceof LuaTable) writeEntries(call, 'set', set, scriptProtocol, depth);

@@ -1,5 +1,6 @@
 /** From Lua source to a function that can be called. */
 import { LuaError } from '../errors.ts';
+import { SLOT_BYTES } from '../memory.ts';
 import {
   arithmetic,
   callable,
@@ -72,9 +73,10 @@ const SUPPORT = {
     for (let i = 0; i < keys.length; i++) table.set(keys[i], values[i]);
     return table;
   },
-  openList(runtime: Runtime, items: LuaValue[], capacity: number): LuaTable {
-    runtime.memory.reserve(items.length * 8);
-    return LuaTable.list(items, capacity);
+  /** Items that end with a call or `...` may be thousands, at the fuel of one. */
+  counted(runtime: Runtime, items: LuaValue[]): LuaValue[] {
+    runtime.memory.reserve(items.length * SLOT_BYTES);
+    return items;
   },
 };
 
@@ -101,7 +103,7 @@ export function compile(runtime: Runtime, source: string, name: string, options:
 }
 
 function build(chunk: Chunk, source: string, options: CompileOptions, wantsResumers: boolean) {
-  const { main, globalNames, tokenCount } = parse(source);
+  const { main, globalNames, tokenCount } = parse(source, chunk.runtime.memory);
   if (!wantsResumers) chunk.runtime.memory.reserve(tokenCount * BYTES_PER_TOKEN);
   const hasMetamethods =
     options.isExposed || options.isStepped || WAYS_TO_METAMETHODS.some((name) => globalNames.has(name));

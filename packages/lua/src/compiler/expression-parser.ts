@@ -1,4 +1,5 @@
 /** The half of the parser that reads expressions. Each node's line is the one that Lua would name in an error. */
+import type { MemoryGuard } from '../memory.ts';
 import type { LuaValue } from '../values.ts';
 import type { Call, Constructor, Expression, FunctionNode, Statement } from './ast.ts';
 import { CompileError, Lexer } from './lexer.ts';
@@ -32,8 +33,8 @@ export abstract class ExpressionParser {
   protected readonly scope: Scope;
   protected nesting = 0;
 
-  constructor(source: string) {
-    this.lexer = new Lexer(source);
+  constructor(source: string, memory: MemoryGuard) {
+    this.lexer = new Lexer(source, memory);
     this.scope = new Scope(this.lexer);
   }
 

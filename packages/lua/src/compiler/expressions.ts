@@ -303,6 +303,11 @@ function plannedSize(count: number): number {
   return Math.ceil(count / step) * step;
 }
 
+/** Like `arrayOf`, for values that a table will keep. */
+function itemsOf(values: ValueList): string {
+  return values.rest === undefined ? arrayOf(values) : `counted(rt,${arrayOf(values)})`;
+}
+
 function table(context: Context, { fields }: Constructor): Operand {
   if (fields.length === 0) return computed('new LuaTable()', 'table');
   const items = fields.filter((field) => field.key === undefined).map((field) => field.value);
@@ -310,8 +315,7 @@ function table(context: Context, { fields }: Constructor): Operand {
   const isOpen = last.key === undefined && (last.value.kind === 'call' || last.value.kind === 'varargs');
   const itemRoom = plannedSize(items.length - (isOpen ? 1 : 0));
   if (items.length === fields.length && items.length <= ITEMS_PER_BATCH) {
-    const list = arrayOf(valueList(context, items));
-    return computed(`${isOpen ? 'openList(rt,' : 'LuaTable.list('}${list},${itemRoom})`, 'table');
+    return computed(`LuaTable.list(${itemsOf(valueList(context, items))},${itemRoom})`, 'table');
   }
   return record(context, fields) ?? mixedTable(context, fields, itemRoom, plannedSize(fields.length - items.length));
 }
@@ -344,7 +348,7 @@ function mixedTable(context: Context, fields: Constructor['fields'], itemRoom: n
   let stored = 0;
   let head: Operand[] = [];
   const flush = (rest?: string) => {
-    out.emit(`${code}.setItems(${stored},${arrayOf({ head, rest })});`);
+    out.emit(`${code}.setItems(${stored},${itemsOf({ head, rest })});`);
     stored += head.length;
     head = [];
     out.top = top;

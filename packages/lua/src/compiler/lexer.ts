@@ -1,8 +1,11 @@
+import { LINK_BYTES, type MemoryGuard } from '../memory.ts';
 import { isDigit, parseNumber } from '../numbers.ts';
 import { upToNul } from '../values.ts';
 
 /** Bounds the time and memory that compiling takes. */
 const MAX_TOKENS = 1_000_000;
+/** About what the parser makes of a token. */
+const TREE_BYTES_PER_TOKEN = 100;
 
 const KEYWORDS = new Map(
   'and break do else elseif end false for function if in local nil not or repeat return then true until while'
@@ -50,17 +53,20 @@ export class Lexer {
   tokenCount = 0;
 
   readonly #source: string;
+  readonly #memory: MemoryGuard;
   #at = 0;
   #start = 0;
 
-  constructor(source: string) {
+  constructor(source: string, memory: MemoryGuard) {
     this.#source = source;
+    this.#memory = memory;
     this.next();
   }
 
   next(): void {
     this.previousLine = this.line;
     if (++this.tokenCount > MAX_TOKENS) throw new CompileError(this.line, 'chunk has too many tokens');
+    this.#memory.reserve(TREE_BYTES_PER_TOKEN);
     this.token = this.#scan();
   }
 
@@ -218,6 +224,7 @@ export class Lexer {
       if (character === quote) return '<string>';
       if (character === undefined) throw this.#errorNear('unfinished string', '<eof>');
       if (character === '\n' || character === '\r') throw this.#errorNear('unfinished string', quote + this.text);
+      this.#memory.reserve(2 * LINK_BYTES);
       this.text += character === '\\' ? this.#readEscape(quote) : character;
     }
   }

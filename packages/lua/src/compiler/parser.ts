@@ -1,4 +1,5 @@
 /** The half of the parser that reads statements. */
+import type { MemoryGuard } from '../memory.ts';
 import type { Clause, Expression, Program, Statement, Target, Variable } from './ast.ts';
 import { constant, ExpressionParser, MAX_NESTING } from './expression-parser.ts';
 
@@ -7,8 +8,8 @@ const BLOCK_ENDS = new Set(['else', 'elseif', 'end', 'until', '<eof>']);
 const FOR_STATE = ['(for state 1)', '(for state 2)', '(for state 3)'];
 
 /** Throws a `CompileError` if `source` is not Lua 5.1. */
-export function parse(source: string): Program {
-  return new Parser(source).program();
+export function parse(source: string, memory: MemoryGuard): Program {
+  return new Parser(source, memory).program();
 }
 
 class Parser extends ExpressionParser {

@@ -11,6 +11,8 @@ import type { Library } from './natives.ts';
 import { Shapes } from './shapes.ts';
 
 const MAX_INT = 2 ** 31 - 1;
+/** About what an instance takes, with its table and its functions. */
+const INSTANCE_BYTES = 4096;
 
 /** Reads a setting's new value from the arguments. */
 type Reader<T> = (args: Arguments, index: number) => T;
@@ -62,7 +64,10 @@ export class Cjson {
       _NAME: 'cjson',
       _VERSION: '2.1.0',
       null: JSON_NULL,
-      new: () => LuaTable.of(new Cjson(this.#runtime, this.#scratch, this.#shapes).library()),
+      new: () => {
+        this.#runtime.memory.reserve(INSTANCE_BYTES);
+        return LuaTable.of(new Cjson(this.#runtime, this.#scratch, this.#shapes).library());
+      },
       encode: (...args) => this.#encoder.encode(onlyArgument(args), this.#settings),
       decode: (...args) => {
         onlyArgument(args);

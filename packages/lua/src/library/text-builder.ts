@@ -1,7 +1,4 @@
-import type { MemoryGuard } from '../memory.ts';
-
-/** What V8 takes to link one more piece into a string. */
-const LINK_BYTES = 32;
+import { LINK_BYTES, type MemoryGuard } from '../memory.ts';
 
 /** Builds a string whose size a script controls. */
 export class TextBuilder {

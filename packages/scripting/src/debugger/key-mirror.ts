@@ -1,23 +1,13 @@
-import { Arguments, type Call, type Client, GatePlace, type Kernel } from '@cinnabar/kernel';
-import { type LuaTable, type LuaValue, MemoryGuard } from '@cinnabar/lua';
+import { Arguments, type Call, type Client, type Command, GatePlace, type Kernel } from '@cinnabar/kernel';
+import { LuaError, type LuaTable, type LuaValue, MemoryGuard } from '@cinnabar/lua';
 import type { Word } from '@cinnabar/resp';
 import { LuaReply } from '../lua-reply.ts';
 import { RecentTexts } from '../recent-texts.ts';
+import { describeError } from '../runner.ts';
 import type { Prepare } from './session.ts';
 
 /** Commands that can reach keys which their arguments do not name, besides those that name none. */
 const FAR_REACHING = new Set(['sort', 'sort_ro', 'move', 'copy']);
-
-/** Runs a command for its result, as `client`, with no gate or `rename-command` in the way. */
-function query(client: Client, ...words: Word[]): LuaValue {
-  const { commands, dispatcher } = client.kernel;
-  const reply = new LuaReply(new MemoryGuard(), new RecentTexts());
-  const call = client.call.nested('script', reply);
-  call.args = Arguments.of(words);
-  call.command = commands.findDeclared(words[0] as string)!;
-  dispatcher.executor.execute(call, call.command.run);
-  return reply.take();
-}
 
 /** Copies each key to a scratch server just before a script there first uses it. */
 export class KeyMirror {
@@ -26,6 +16,7 @@ export class KeyMirror {
   private readonly original: Call;
   private readonly reader: Client;
   private readonly writer: Client;
+  private readonly replies = new LuaReply(new MemoryGuard(), new RecentTexts());
   /** A database's number, a space and a key. */
   private readonly copied = new Set<string>();
   private hasCopiedAll = false;
@@ -35,18 +26,29 @@ export class KeyMirror {
     this.reader = original.kernel.clients.create();
     this.writer = scratch.clients.create();
     this.client = scratch.clients.create();
-    query(this.client, 'select', original.db.index);
+    this.query(this.client, 'select', original.db.index);
   }
 
   readonly prepare: Prepare = (nested, command) => {
     if (!this.isPermitted(nested)) return false;
-    if (this.hasCopiedAll) return true;
+    try {
+      if (!this.hasCopiedAll) this.copyKeysOf(nested, command);
+      return true;
+    } catch (thrown) {
+      if (!(thrown instanceof LuaError)) throw thrown;
+      nested.reply.error(
+        `ERR The debugger cannot copy a key, so use SCRIPT DEBUG SYNC (${describeError(thrown.value)})`,
+      );
+      return false;
+    }
+  };
+
+  private copyKeysOf(nested: Call, command: Command): void {
     const keys = command.findKeys(nested.args) ?? [];
-    const mayUseAnyKey = keys.length === 0 && command.categories.includes('keyspace');
+    const mayUseAnyKey = keys.length === 0 && (command.categories.includes('keyspace') || command.has('module'));
     if (mayUseAnyKey || FAR_REACHING.has(command.name)) this.copyAll();
     else if (this.select(nested.db.index)) for (const { index } of keys) this.copy(nested.args.at(index).toString());
-    return true;
-  };
+  }
 
   /** Asks the real server's ACL, since the scratch server knows no users. */
   private isPermitted({ args, reply }: Call): boolean {
@@ -59,14 +61,18 @@ export class KeyMirror {
 
   /** False if there is no such database. */
   private select(index: number): boolean {
-    query(this.reader, 'select', index);
-    query(this.writer, 'select', index);
-    return this.reader.db.index === index;
+    try {
+      for (const client of [this.reader, this.writer]) this.query(client, 'select', index);
+      return true;
+    } catch (thrown) {
+      if (!(thrown instanceof LuaError)) throw thrown;
+      return false;
+    }
   }
 
   private copyAll(): void {
     for (let index = 0; this.select(index); index++) {
-      for (const key of (query(this.reader, 'keys', '*') as LuaTable).items) this.copy(key as string);
+      for (const key of (this.query(this.reader, 'keys', '*') as LuaTable).items) this.copy(key as string);
     }
     this.hasCopiedAll = true;
   }
@@ -75,9 +81,21 @@ export class KeyMirror {
     const { reader, writer, copied } = this;
     const name = `${reader.db.index} ${key}`;
     if (copied.has(name)) return;
+    const payload = this.query(reader, 'dump', key);
+    if (typeof payload === 'string') {
+      const deadlineMs = Math.max(this.query(reader, 'pexpiretime', key) as number, 0);
+      this.query(writer, 'restore', key, deadlineMs, payload, 'ABSTTL');
+    }
     copied.add(name);
-    const payload = query(reader, 'dump', key);
-    if (typeof payload !== 'string') return;
-    query(writer, 'restore', key, Math.max(query(reader, 'pexpiretime', key) as number, 0), payload, 'ABSTTL');
+  }
+
+  /** Runs a command as `client`, with no gate or `rename-command` in the way. Throws a `LuaError` if it fails. */
+  private query(client: Client, ...words: Word[]): LuaValue {
+    const { commands, dispatcher } = client.kernel;
+    const call = client.call.nested('script', this.replies);
+    call.args = Arguments.of(words);
+    call.command = commands.findDeclared(words[0] as string)!;
+    dispatcher.executor.execute(call, call.command.run);
+    return this.replies.takeOrRaise();
   }
 }

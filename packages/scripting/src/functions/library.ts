@@ -61,7 +61,7 @@ export function loadLibrary(runner: Runner, source: string, limitMs: number): Li
   const { lua } = runner;
   const functions = new Map<string, LibraryFunction>();
   let isLoading = true;
-  let failure = 'Error compiling function:';
+  let isCompiled = false;
   lua.runtime.globals = runner.globals.whileLoading((...args) => {
     if (!isLoading) throw apiError('redis.register_function can only be called on FUNCTION LOAD command');
     register(functions, args);
@@ -74,15 +74,14 @@ export function loadLibrary(runner: Runner, source: string, limitMs: number): Li
       isExposed: false,
       isStepped: false,
     });
-    failure = '';
+    isCompiled = true;
     runner.setLimit(limitMs);
     if (lua.run(new Thread(), main) === null) throw apiError('FUNCTION LOAD timeout');
   } catch (thrown) {
     if (!(thrown instanceof LuaError)) throw thrown;
     const { value } = thrown;
-    throw new ReplyError(
-      failure ? `ERR ${failure} ${value as string}` : `ERR Error registering functions: ${describeError(value)}`,
-    );
+    if (!isCompiled) throw new ReplyError(`ERR Error compiling function: ${value as string}`);
+    throw new ReplyError(`ERR Error registering functions: ${describeError(value)}`);
   } finally {
     isLoading = false;
   }
