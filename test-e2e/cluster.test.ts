@@ -8,6 +8,8 @@ import { Client, eventually, freePort, toValue } from './support/index.ts';
 
 /** Their tags are in slots 3300, 7365 and 15495: one for each of three masters. */
 const KEYS = ['{b}', '{c}', '{a}'].flatMap((tag) => Array.from({ length: 15 }, (_, i) => `${tag}${i}`));
+/** For a test in which no node fails, so that a busy machine does not make one seem to. */
+const PATIENT = ['--cluster-node-timeout', 15_000];
 
 test('clients lose nothing through a reshard, a manual failover, a kill and an empty restart', async () => {
   const members = await launchCluster(3, 3);
@@ -63,7 +65,7 @@ test('clients lose nothing through a reshard, a manual failover, a kill and an e
 });
 
 test('a half-finished move survives the failover of both its ends', async () => {
-  const [source, target, sourceReplica, targetReplica] = await launchCluster(2, 2);
+  const [source, target, sourceReplica, targetReplica] = await launchCluster(2, 2, PATIENT);
   const { host, port } = target.server;
   await source.client.call('MSET', '{b}moved', 1, '{b}left', 2);
   await target.client.call('CLUSTER', 'SETSLOT', 3300, 'IMPORTING', source.id);
@@ -100,7 +102,8 @@ test('a master that was frozen and replaced acknowledges no write when it wakes'
   await eventually(async () => (await lineOf(other, replica))[2] === 'master');
   master.server.signal('SIGCONT');
   expect(await late).toMatch(/^-/);
-  expect(await replica.client.call('GET', '{b}')).toBe('before');
+  // Only a refusal, such as CLUSTERDOWN, is tried again.
+  expect(await eventually(() => replica.client.call('GET', '{b}'))).toBe('before');
 });
 
 test('the bus runs over TLS, and a malformed message costs only its own link', async () => {
@@ -110,7 +113,7 @@ test('the bus runs over TLS, and a malformed message costs only its own link', a
   const config = 'tls-ca-cert-file ca.pem\ntls-cert-file cert.pem\ntls-key-file key.pem\ntls-cluster yes\n';
   const ports = [await freePort(), await freePort()];
   const [first, second] = await Promise.all(
-    ports.map((port) => launchMember({ files, config, args: ['--tls-port', port] })),
+    ports.map((port) => launchMember({ files, config, args: [...PATIENT, '--tls-port', port] })),
   );
   const dial = (port) => new Client(connect({ host: '127.0.0.1', port, ca: authority.cert, cert, key }));
   await second.client.call('CLUSTER', 'ADDSLOTSRANGE', 0, 16383);

@@ -32,7 +32,7 @@ test('10,000 clients are served at once, and the next is refused', { timeout: 12
 test('maxclients is held under the limit on open files, so that a full server can still save', async () => {
   const server = await launch({ wrapper: ['sh', '-c', 'ulimit -n 100 && exec "$@"', 'sh'] });
   const admin = await server.connect();
-  expect(server.log).toContain("maxclients has been reduced to 36, since 'ulimit -n' is 100");
+  await eventually(() => expect(server.log).toContain("maxclients has been reduced to 36, since 'ulimit -n' is 100"));
   await expect(admin.call('CONFIG', 'SET', 'maxclients', 37)).rejects.toThrow('try with 36');
   for (let count = 1; count < 36; count++) await (await server.connect()).call('PING');
   expect(toWire(await (await server.connect()).read())).toContain('max number of clients');

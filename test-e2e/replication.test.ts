@@ -27,7 +27,8 @@ test.each(['yes', 'no'])(
 );
 
 test('a replica continues after a broken link, its own restart, and a promotion', async () => {
-  const master = await launchNode();
+  // A ping just after the promotion would put the old master ahead of the new one.
+  const master = await launchNode({ args: ['--repl-ping-replica-period', 50] });
   const [first, second] = [await launchNode({ master, args: ['--save', '3600 1'] }), await launchNode({ master })];
   for (const replica of [first, second]) await expectInSync(master, replica);
   await master.client.pipeline([['CLIENT', 'KILL', 'TYPE', 'replica'], ...variedWrites(1)]);

@@ -136,9 +136,16 @@ test('the console keeps its connection, and the reports show what the server doe
   await eventually(() => expect(batches.flatMap(({ messages }) => messages)).toMatchObject([{ text: EVERY_BYTE }]));
 
   await call('setConfig', { name: 'slowlog-log-slower-than', value: '0' });
-  const sampling = call('sampleKeys', { seconds: 1 });
-  await eventually(async () => /flags=O/.test(await client.call('CLIENT', 'LIST')));
-  await client.pipeline([...range(5).map(() => ['MSET', 'hot "key"', 'v']), ['MGET', 'cold', 'hot "key"']]);
+  const isSampling = async () => /flags=O/.test(await client.call('CLIENT', 'LIST'));
+  // A busy machine may let the second pass before the commands have run.
+  const { sampling } = await eventually(async () => {
+    await eventually(async () => !(await isSampling()));
+    await client.call('CONFIG', 'RESETSTAT');
+    const sampling = call('sampleKeys', { seconds: 1 });
+    await eventually(isSampling, 2000);
+    await client.pipeline([...range(5).map(() => ['MSET', 'hot "key"', 'v']), ['MGET', 'cold', 'hot "key"']]);
+    return (await isSampling()) && { sampling };
+  });
   expect((await call('readSlowLog')).rows.map(({ words }) => words[0])).toContain('MGET');
   expect((await call('readCommandStats')).rows).toContainEqual(expect.objectContaining({ name: 'mset', calls: 5 }));
   expect((await sampling).rows).toMatchObject([

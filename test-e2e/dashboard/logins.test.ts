@@ -36,7 +36,7 @@ test.each([
   const config = `${sentinel}\nsentinel monitor m 127.0.0.1 ${master.port} 1\n`;
   const { port } = await launch({ program: 'redis-sentinel', config });
   const healths = await healthsOf(`redis://${url.replace('HOST', `127.0.0.1:${port}`)}`);
-  expect(healths()).toEqual(['master ok', 'sentinel ok']);
+  await eventually(() => expect(healths()).toEqual(['master ok', 'sentinel ok']));
 });
 
 test('a wrong password does not fall back on the default user of a server', async () => {

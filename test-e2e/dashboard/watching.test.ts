@@ -12,8 +12,11 @@ test('a replica leads to its master, a failover and a crash are told, and the hi
   const dashboard = await launchDashboard(args);
   const { call, sites } = await dashboard.logIn();
   const nodeAt = (address) => sites()[0].nodes.find((node) => node.address === address);
-  expect(sites()).toMatchObject([{ kind: 'replica' }, { nodes: [{ health: 'down' }] }]);
-  expect(nodeAt(b)).toMatchObject({ role: 'replica', master: a, health: 'ok' });
+  await eventually(() => {
+    expect(sites()).toMatchObject([{ kind: 'replica' }, { nodes: [{ health: 'down' }] }]);
+    expect(nodeAt(a)).toMatchObject({ role: 'master', health: 'ok' });
+    expect(nodeAt(b)).toMatchObject({ role: 'replica', master: a, health: 'ok' });
+  });
 
   await call('failOver', { node: a });
   await eventually(() => expect(sites()[0].job).toMatchObject({ state: 'done', message: `${b} is now the master` }));

@@ -204,6 +204,7 @@ test('an index agrees with a scan through its build, rewrites, renames, deletes 
     ['HSET', 'was', 'a', 'red'],
     ['SET', 'was', 'red'],
   ]);
+  await eventually(async () => expect(await client.wire('FT.INFO', 'i')).toContain('\r\nindexing\r\n:0\r\n'));
   await eventually(async () => expect(await client.call('FT.SEARCH', 'i', '*', 'LIMIT', 0, 0)).toEqual([model.size]));
   for (const [query, passes] of fc.sample(queries, { seed: 11, numRuns: 60 })) {
     const [total, ...keys] = await client.call(

@@ -59,6 +59,7 @@ describe.each(['redis', 'valkey'])('with %s', (peer) => {
     ]) {
       const subscriber = await receiver.server.connect();
       await subscriber.call('SUBSCRIBE', 'news');
+      await eventually(async () => (await lineOf(sender, receiver))[7] === 'connected');
       await sender.client.call('PUBLISH', 'news', 'hello');
       expect(toValue(await subscriber.read())).toEqual(['message', 'news', 'hello']);
       await sender.client.call('CONFIG', 'SET', 'cluster-announce-hostname', 'named.test');
@@ -98,9 +99,18 @@ describe.each(['redis', 'valkey'])('with %s', (peer) => {
 test("Redis's own tool creates, reshards and checks our cluster", async () => {
   const members = await launchEach(...Array(6).fill('cinnabar'));
   const addresses = members.map(({ server }) => `${server.host}:${server.port}`);
-  const manage = async (...args) =>
-    (await run(executable('redis', 'redis-cli'), ['--cluster', ...args, '--cluster-yes'])).stdout;
+  const manage = async (...args) => {
+    const { code, stdout } = await run(executable('redis', 'redis-cli'), ['--cluster', ...args, '--cluster-yes']);
+    expect(code, stdout).toBe(0);
+    return stdout;
+  };
+  const untilSound = () =>
+    eventually(async () =>
+      expect(await manage('check', addresses[0])).toMatch(/All nodes agree.*All 16384 slots covered/s),
+    );
   await manage('create', ...addresses, '--cluster-replicas', '1');
+  await untilUp(members);
+  await untilSound();
   const stopLoad = startLoad(members[0]);
   await manage(
     'reshard',
@@ -113,5 +123,6 @@ test("Redis's own tool creates, reshards and checks our cluster", async () => {
     '100',
   );
   await stopLoad();
-  expect(await manage('check', addresses[0])).toMatch(/All nodes agree.*All 16384 slots covered/s);
+  await untilSound();
+  expect((await lineOf(members[0], members[1]))[8]).toBe('0-99');
 }, 180_000);

@@ -28,7 +28,7 @@ test("ours votes for Redis's sentinel, and adopts the master that it chose", asy
   await (await sentinels[0].connect()).call('SENTINEL', 'SET', 'm', 'quorum', 3);
   await master.kill();
   await successor();
-  expect(sentinels[1].log).toContain('+elected-leader');
+  await eventually(() => expect(sentinels[1].log).toContain('+elected-leader'));
 });
 
 test('each kind starts from the file that the other wrote', async () => {
