@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { Connections, createCluster, planCluster } from '@cinnabar/topology';
 import { expect, onTestFinished, test } from 'vitest';
 import { issueCertificate } from '../support/certificates.ts';
-import { launchMember } from '../support/cluster.ts';
+import { launchCluster, launchMember } from '../support/cluster.ts';
 import { eventually, executable, freePort, launch, temporaryFolder } from '../support/index.ts';
 import { testRepairs } from './repairs.ts';
 import { trib, tribOk } from './support.ts';
@@ -28,6 +28,15 @@ test('create repeats a MEET that a stalled node let expire', async () => {
   await eventually(async () => !(await isShakingHands()));
   stalled.server.signal('SIGCONT');
   expect((await creating).members).toHaveLength(3);
+});
+
+test('a reshard asks for the keys of occupied slots only', async () => {
+  const [source, target] = await launchCluster(3, 0);
+  await source.client.call('SET', 'key:20', 'in slot 243');
+  const entry = `${source.server.host}:${source.server.port}`;
+  const output = await tribOk('reshard', entry, '--from', source.id, '--to', target.id, '--slots', 500, '--yes');
+  expect(output).toContain('Moved 500 slots and 1 key');
+  expect(await source.client.call('INFO', 'commandstats')).toContain('getkeysinslot:calls=2,');
 });
 
 test('up serves, with a dashboard, until it is interrupted, and --dir keeps the data', async () => {

@@ -34,13 +34,19 @@ export async function setSlots(
   });
 }
 
+function countKeysIn(connections: Connections, { address }: Member, slots: readonly number[]): Promise<number[]> {
+  return onEach(slots, async (slot) => Number(await connections.call(address, 'CLUSTER', 'COUNTKEYSINSLOT', slot)));
+}
+
 export async function drainSlots(
   connections: Connections,
   { source, target, slots }: Move,
   options: MigrateOptions,
   onMoved: (keyCount: number) => void,
 ): Promise<void> {
-  const queue = slots.values();
+  // One round trip rules out all the empty slots, which stay empty since a migrating slot takes no new keys.
+  const keyCounts = await countKeysIn(connections, source, slots);
+  const queue = slots.filter((_, at) => keyCounts[at]! > 0).values();
   await onEach(Array.from({ length: SLOTS_DRAINED_AT_ONCE }), async () => {
     for (const slot of queue) {
       await drainSlot(connections, { source: source.address, target: target.address, slot }, options, onMoved);
@@ -49,9 +55,7 @@ export async function drainSlots(
 }
 
 async function batchesOf(connections: Connections, move: Move): Promise<Move[]> {
-  const keyCounts = await onEach(move.slots, (slot) =>
-    connections.call(move.source.address, 'CLUSTER', 'COUNTKEYSINSLOT', slot),
-  );
+  const keyCounts = await countKeysIn(connections, move.source, move.slots);
   const batches: number[][] = [];
   let keys = Number.POSITIVE_INFINITY;
   for (const [at, slot] of move.slots.entries()) {
@@ -60,7 +64,7 @@ async function batchesOf(connections: Connections, move: Move): Promise<Move[]> 
       keys = 0;
     }
     batches.at(-1)!.push(slot);
-    keys += Number(keyCounts[at]);
+    keys += keyCounts[at]!;
   }
   return batches.map((slots) => ({ ...move, slots }));
 }
