@@ -13,7 +13,8 @@ export function startDashboard(terminal: Terminal, local: LocalDeployment, port:
     stdio: ['ignore', 'pipe', 'inherit'],
   });
   createInterface({ input: child.stdout }).on('line', (line) => terminal.line(line));
-  process.once('exit', () => child.kill('SIGKILL'));
+  // Before the deployment deletes the folder that it writes to.
+  process.prependOnceListener('exit', () => child.kill('SIGKILL'));
   const closed = once(child, 'close');
   return () => {
     child.kill();

@@ -53,6 +53,16 @@ export function defaultReplicas(kind: LocalOptions['kind']): number {
   return kind === 'cluster' ? 1 : 2;
 }
 
+/** A process that has just been killed may still add a file, and the retries of `rmSync` do not look for new ones. */
+function removeFolder(folder: string, retries = 3): void {
+  try {
+    rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
+  } catch (error) {
+    if (retries === 0) throw error;
+    removeFolder(folder, retries - 1);
+  }
+}
+
 export class LocalDeployment {
   /** At a first start, the masters come first. */
   readonly servers: NodeProcess[] = [];
@@ -65,7 +75,7 @@ export class LocalDeployment {
   private readonly announcedPorts = new Map<NodeProcess, number>();
   private readonly abandon = (): void => {
     for (const node of this.nodes) node.signal('SIGKILL');
-    if (this.options.folder === undefined) rmSync(this.folder, { recursive: true, force: true, maxRetries: 3 });
+    if (this.options.folder === undefined) removeFolder(this.folder);
   };
 
   private constructor(private readonly options: LocalOptions) {
