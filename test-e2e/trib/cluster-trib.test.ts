@@ -35,7 +35,7 @@ test('a reshard asks for the keys of occupied slots only', async () => {
   await source.client.call('SET', 'key:20', 'in slot 243');
   const entry = `${source.server.host}:${source.server.port}`;
   const output = await tribOk('reshard', entry, '--from', source.id, '--to', target.id, '--slots', 500, '--yes');
-  expect(output).toContain('Moved 500 slots and 1 key');
+  expect(output).toContain('Moved 500 slots and 1 key in');
   expect(await source.client.call('INFO', 'commandstats')).toContain('getkeysinslot:calls=2,');
 });
 

@@ -2,14 +2,14 @@
 import { type Deployment, discover, failOver, formatRanges, type NodeStatus, parseAddress } from '@cinnabar/topology';
 import { Option } from 'commander';
 import type { Session } from './session.ts';
-import { formatCount, type Terminal } from './terminal.ts';
+import { countOf, formatCount, type Terminal } from './terminal.ts';
 
 const SENTINEL_PASS = ['--sentinel-pass <password>', "the sentinels' password, if it is another"] as const;
 
 function detailsOf({ slots = [], keys, lagBytes, problem }: NodeStatus): string {
   const details = [
     slots.length > 0 && `slots ${formatRanges(slots)}`,
-    keys !== undefined && `${formatCount(keys)} keys`,
+    keys !== undefined && countOf(keys, 'key'),
     lagBytes && `${formatCount(lagBytes)} bytes behind`,
     problem,
   ];

@@ -11,6 +11,11 @@ export function formatCount(count: number): string {
   return count.toLocaleString('en-US');
 }
 
+/** Such as `1 key` or `3,000 keys`. */
+export function countOf(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
 /** Lines that stay, and under them, on a terminal only, a status that is redrawn in place. */
 export class Terminal {
   readonly isLive = process.stdout.isTTY === true && process.env.TERM !== 'dumb';
@@ -100,7 +105,7 @@ export class Terminal {
     this.drawnAtMs = performance.now();
     const { cyan, dim } = this.colors;
     const filled = total === 0 ? BAR_WIDTH : Math.floor((BAR_WIDTH * done) / total);
-    const keys = unit === 'slots' ? dim(`, ${formatCount(keysMoved)} keys`) : '';
+    const keys = unit === 'slots' ? dim(`, ${countOf(keysMoved, 'key')}`) : '';
     const bar = cyan('━'.repeat(filled)) + dim('─'.repeat(BAR_WIDTH - filled));
     this.showStatus(`    ${bar} ${formatCount(done)} of ${formatCount(total)} ${unit}${keys}`);
   }

@@ -12,7 +12,7 @@ import {
 import { Option } from 'commander';
 import { integerFrom } from '../arguments.ts';
 import type { Session } from '../session.ts';
-import { formatCount } from '../terminal.ts';
+import { countOf } from '../terminal.ts';
 import {
   ANY_NODE,
   beginMigration,
@@ -103,7 +103,7 @@ export function addImport(session: Session): void {
       sourceCredentials: { username: flags.fromUser, password },
       copy: flags.copy,
     });
-    session.terminal.ok(`Imported ${formatCount(count)} keys.`);
+    session.terminal.ok(`Imported ${countOf(count, 'key')}.`);
   });
 }
 

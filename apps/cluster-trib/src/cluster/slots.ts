@@ -13,7 +13,7 @@ import {
 } from '@cinnabar/topology';
 import { decimal, integerFrom, weights } from '../arguments.ts';
 import type { Session } from '../session.ts';
-import { formatCount } from '../terminal.ts';
+import { countOf } from '../terminal.ts';
 import {
   beginMigration,
   commandOnCluster,
@@ -61,7 +61,7 @@ async function carryOut(
   const keys = await moveSlots(session.connections, cluster, moves, beginMigration(session, flags));
   const slots = moves.reduce((sum, move) => sum + move.slots.length, 0);
   const seconds = ((performance.now() - startMs) / 1000).toFixed(1);
-  session.terminal.ok(`Moved ${formatCount(slots)} slots and ${formatCount(keys)} keys in ${seconds} s.`);
+  session.terminal.ok(`Moved ${countOf(slots, 'slot')} and ${countOf(keys, 'key')} in ${seconds} s.`);
 }
 
 async function askSources(session: Session): Promise<string> {
