@@ -71,7 +71,6 @@ const listServices = async (compose) => (await compose('ps', '--services')).trim
 
 test('plain up gives a cluster that survives a killed master, and down and up', options, async () => {
   const compose = await composeUp();
-  // Six masters are a healthy cluster too, in the moment between their meeting and three of them becoming replicas.
   await eventually(async () => {
     const roles = (await waitUntilHealthy(7000, 6)).map(({ role }) => role);
     expect(roles).toEqual(['master', 'master', 'master', 'replica', 'replica', 'replica']);
