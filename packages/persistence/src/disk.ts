@@ -173,7 +173,13 @@ export class Disk {
   /** Holds a file open while its name goes, so that freeing its blocks falls to `close`, on another thread. */
   private freeingLater(path: string, unlink: () => void): void {
     const isLarge = (nodeFs.statSync(path, { throwIfNoEntry: false })?.size ?? 0) > LARGE_FILE_BYTES;
-    const doomed = isLarge && process.platform !== 'win32' ? this.open(path, 'r') : undefined;
+    let doomed: DiskFile | undefined;
+    try {
+      if (isLarge && process.platform !== 'win32') doomed = this.open(path, 'r');
+    } catch (error) {
+      // With no descriptor to spare, a pause is better than a file that stays.
+      if (!isSystemError(error)) throw error;
+    }
     try {
       unlink();
     } finally {

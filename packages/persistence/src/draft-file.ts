@@ -5,6 +5,8 @@ const SYNC_EVERY_BYTES = 8 * 2 ** 20;
 
 /** A file that is written under a temporary name, and takes its real one only when it is whole and on disk. */
 export class DraftFile {
+  /** The real name, once it has that. A commit can still fail afterwards, in syncing the folder. */
+  finalPath: string | undefined;
   private readonly disk: Disk;
   private readonly file: DiskFile;
   private readonly syncsAsItGoes: boolean;
@@ -64,6 +66,7 @@ export class DraftFile {
 
   private rename(path: string): void {
     this.disk.rename(this.file.path, path);
+    this.finalPath = path;
     this.isSettled = true;
     this.file.close();
   }

@@ -1,5 +1,5 @@
 import { statSync } from 'node:fs';
-import { ConfigError, describeSystemError } from '@cinnabar/config';
+import { ConfigError, describeSystemError, dir } from '@cinnabar/config';
 import { type Fields, Hook, type Kernel } from '@cinnabar/kernel';
 import type { DiskFile } from '../disk.ts';
 import { explained, Loading } from '../loading.ts';
@@ -14,6 +14,8 @@ import { startFromFiles } from './start.ts';
 const LONGEST_URGENT_WAIT_MS = 4000;
 const LONGEST_WAIT_MS = 3_600_000;
 const FIRST_WAIT_MS = 250;
+/** A replica cannot refuse its master's writes while the disk does. Beyond this much, they are left to a rewrite. */
+const MOST_UNWRITTEN_BYTES = 32 * 2 ** 20;
 
 /** The append-only file: whether it is on, whether it holds everything, and when it is rewritten. */
 export class Aof implements RewrittenLog {
@@ -21,8 +23,8 @@ export class Aof implements RewrittenLog {
   readonly statusChanged = new Hook();
   /** `syncedBytes` may have changed. */
   readonly synced = new Hook();
-  readonly folder: AofFolder;
   readonly appender: Appender;
+  folder: AofFolder;
   rewrite: Rewrite | undefined;
   /** Whether the listed files lead up to the data. Not so from being switched on until the first rewrite ends. */
   isComplete = false;
@@ -48,6 +50,10 @@ export class Aof implements RewrittenLog {
     this.appender.synced.add(() => this.synced.emit());
     config.onChange([appendOnly], () => this.followSetting());
     config.onChange([keepsReplacedFiles], () => this.dropHistory());
+    config.onChange([dir], () => {
+      if (this.isEnabled && this.folder.isLeftBehind)
+        kernel.log.warning(`The AOF stays in ${this.folder.pathOf('')} until BGREWRITEAOF moves it to the new dir`);
+    });
     kernel.get(Loading).dataReplaced.add(() => this.rebuild());
     kernel.everyTick.add(() => this.tick());
     kernel.statisticsReset.add(() => (this.rewriteCount = 0));
@@ -123,6 +129,24 @@ export class Aof implements RewrittenLog {
     this.rewriteStartedMs = kernel.nowMs;
     rewrite.done.then(end, end);
     return rewrite;
+  }
+
+  /** Starts afresh in the folder that `dir` now leads to. Resolves with false, having changed nothing, if it cannot. */
+  async move(): Promise<boolean> {
+    const { kernel, folder: old } = this;
+    const folder = new AofFolder(kernel);
+    await folder
+      .open()
+      .catch((error: unknown) => kernel.log.warning(`Unable to move the AOF: ${describeSystemError(error)}`));
+    kernel.guard(() => {
+      if (!folder.isOpen || !this.isEnabled || kernel.get(Loading).isActive || this.folder !== old) return;
+      this.syncNow();
+      this.folder = folder;
+      this.rebuild();
+    });
+    const hasMoved = this.folder === folder;
+    await (hasMoved ? old : folder).close();
+    return hasMoved;
   }
 
   continueIn(file: DiskFile): void {
@@ -235,6 +259,11 @@ export class Aof implements RewrittenLog {
     if (!this.isEnabled) return;
     const { config, log, nowMs } = this.kernel;
     this.appender.tick();
+    if (this.appender.unwrittenBytes > MOST_UNWRITTEN_BYTES) {
+      log.warning('Too much is waiting to be written to the AOF, which will be rewritten instead');
+      this.cancelRewrite();
+      this.startOver();
+    }
     if (this.rewrite !== undefined) return;
     const isNeeded = !this.isComplete || this.appender.syncFailure !== undefined;
     const waitMs = Math.min(

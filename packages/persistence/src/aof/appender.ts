@@ -21,6 +21,8 @@ export class Appender implements EffectConsumer {
   /** After a failed sync the OS may have dropped the data and will not say so again, so only a rewrite mends it. */
   syncFailure: Error | undefined;
   isSyncing = false;
+  /** What is waiting for the file to take writes again. */
+  unwrittenBytes = 0;
   /** DEBUG AOF-FLUSH-SLEEP. */
   writeDelayMs = 0;
   private writeFailure: Error | undefined;
@@ -42,10 +44,6 @@ export class Appender implements EffectConsumer {
 
   get failure(): Error | undefined {
     return this.syncFailure ?? this.writeFailure;
-  }
-
-  get unwrittenBytes(): number {
-    return this.unwritten.reduce((sum, bytes) => sum + bytes.length, 0);
   }
 
   consume(effects: Buffer): void {
@@ -86,6 +84,7 @@ export class Appender implements EffectConsumer {
     this.generation++;
     this.retired = [];
     this.unwritten = [];
+    this.unwrittenBytes = 0;
     this.file = file;
     this.lastTimestamp = 0;
     this.syncFailure = this.writeFailure = undefined;
@@ -142,7 +141,9 @@ export class Appender implements EffectConsumer {
     const { size } = file;
     const failure = this.writeFailure ?? attempt(() => file.write(bytes));
     if (failure === undefined) return;
-    this.unwritten.push(Buffer.from(bytes.subarray(file.size - size)));
+    const rest = Buffer.from(bytes.subarray(file.size - size));
+    this.unwritten.push(rest);
+    this.unwrittenBytes += rest.length;
     if (this.writeFailure !== undefined) return;
     this.writeFailure = failure;
     this.kernel.log.warning(`Error writing to the AOF file ${file.path}: ${describeSystemError(failure)}`);
@@ -152,6 +153,7 @@ export class Appender implements EffectConsumer {
   private retryWrites(): void {
     const { unwritten } = this;
     const file = this.file!;
+    const formerSize = file.size;
     let doneCount = 0;
     for (const bytes of unwritten) {
       const { size } = file;
@@ -162,6 +164,7 @@ export class Appender implements EffectConsumer {
       doneCount++;
     }
     unwritten.splice(0, doneCount);
+    this.unwrittenBytes -= file.size - formerSize;
     if (unwritten.length > 0) return;
     this.writeFailure = undefined;
     this.kernel.log.notice('The AOF can be written again');

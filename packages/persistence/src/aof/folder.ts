@@ -30,6 +30,11 @@ export class AofFolder {
     return this.unlock !== undefined;
   }
 
+  /** Whether `dir` has been changed since it was opened. */
+  get isLeftBehind(): boolean {
+    return this.isOpen && this.path !== this.configuredPath;
+  }
+
   pathOf(name: string): string {
     return join(this.path, name);
   }
@@ -43,8 +48,7 @@ export class AofFolder {
   open(): Promise<void> {
     return this.inTurn(async () => {
       if (this.isOpen) return;
-      const { config } = this.kernel;
-      this.path = config.resolvePath(config.get(appendDirname));
+      this.path = this.configuredPath;
       this.disk.makeFolder(this.path);
       await this.disk.syncFolderOfLater(this.path);
       const unlock = await lock(this.path, this.name);
@@ -80,7 +84,7 @@ export class AofFolder {
     const part = this.nextPart('incr');
     const file = this.disk.open(this.pathOf(part.name), 'w');
     try {
-      await this.update((old) => ({ ...old, base: base ?? old.base, increments: [...old.increments, part] }));
+      await this.update((old) => ({ ...old, base: base ?? old.base, increments: [...old.increments, part] }), [part]);
     } catch (error) {
       file.close();
       throw error;
@@ -90,34 +94,51 @@ export class AofFolder {
 
   /** Lists these files in place of the present ones, which it then deletes. */
   async replaceAll(base: Part, increments: Part[]): Promise<void> {
-    const kept = new Set([base, ...increments].map((part) => part.name));
-    await this.update((old) => ({
-      base,
-      increments,
-      history: [...partsOf(old), ...old.history].filter((part) => !kept.has(part.name)),
-    }));
+    const parts = [base, ...increments];
+    const isReplaced = ({ name }: Part): boolean => parts.every((part) => part.name !== name);
+    await this.update(
+      (old) => ({ base, increments, history: [...partsOf(old), ...old.history].filter(isReplaced) }),
+      parts,
+    );
   }
 
-  /** Resolves once the new manifest is on disk. Whatever files it lists must be there already. */
-  update(change: (old: Manifest) => Manifest = (old) => old): Promise<void> {
+  /**
+   * Resolves once the new manifest is on disk. Whatever files it lists must be there already. If it fails, those of
+   * `newParts` that are left unlisted are deleted, since nothing else would ever find them.
+   */
+  update(change: (old: Manifest) => Manifest = (old) => old, newParts: readonly Part[] = []): Promise<void> {
     return this.inTurn(async () => {
       if (!this.isOpen) throw new LoadError('The AOF has been closed');
       const changed = change(this.manifest);
       const doomed = this.kernel.config.get(keepsReplacedFiles) ? [] : changed.history;
       const manifest = doomed.length > 0 ? { ...changed, history: [] } : changed;
-      const draft = new DraftFile(this.disk, this.temporaryPath('manifest'));
+      let draft: DraftFile | undefined;
       try {
+        draft = new DraftFile(this.disk, this.temporaryPath('manifest'));
         draft.writeNow(formatManifest(manifest));
         await this.disk.syncFolderOfLater(this.manifestPath);
         await draft.commit(this.manifestPath);
-      } finally {
-        draft.discard();
+      } catch (error) {
+        draft?.discard();
+        // A power cut may then leave either manifest, so the files of both stay until the next.
+        if (draft?.finalPath !== undefined) this.manifest = changed;
+        this.removeUnlisted(newParts);
+        throw error;
       }
       this.manifest = manifest;
       this.lastSequences.base = Math.max(this.lastSequences.base, manifest.base?.sequence ?? 0);
-      const live = new Set(partsOf(manifest).map((part) => part.name));
-      for (const { name } of doomed) if (!live.has(name)) this.disk.remove(this.pathOf(name));
+      this.removeUnlisted(doomed);
     });
+  }
+
+  private removeUnlisted(parts: readonly Part[]): void {
+    const live = new Set(partsOf(this.manifest).map((part) => part.name));
+    for (const { name } of parts) if (!live.has(name)) this.disk.remove(this.pathOf(name));
+  }
+
+  private get configuredPath(): string {
+    const { config } = this.kernel;
+    return config.resolvePath(config.get(appendDirname));
   }
 
   private get manifestPath(): string {

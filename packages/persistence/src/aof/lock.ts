@@ -21,14 +21,15 @@ export async function lock(folder: string, name: string): Promise<(() => void) |
   const address = namespace === undefined ? join(tmpdir(), id) : namespace + id;
   if (namespace === undefined && !(await isAnswered(address))) rmSync(address, { force: true });
   const server: Server = createServer((socket) => socket.destroy()).unref();
+  // While it is open, no new folder can be given its inode, even if it is deleted.
+  const handle = opendirSync(folder);
   try {
     await once(server.listen({ path: address, exclusive: true }), 'listening');
   } catch (error) {
+    handle.closeSync();
     if ((error as NodeJS.ErrnoException).code === 'EADDRINUSE') return undefined;
     throw error;
   }
-  // While it is open, no new folder can be given its inode, even if it is deleted.
-  const handle = opendirSync(folder);
   return () => {
     server.close();
     handle.closeSync();

@@ -47,6 +47,13 @@ export class BaseDraft {
     await this.file.commit(this.folder.pathOf(part.name));
     return part;
   }
+
+  /** For one that will never be listed, whichever name it has by now. */
+  discard(): void {
+    const { file } = this;
+    file.discard();
+    if (file.finalPath !== undefined) this.kernel.get(Disk).remove(file.finalPath);
+  }
 }
 
 /**
@@ -63,6 +70,7 @@ export class Rewrite {
   private readonly log: RewrittenLog;
   private readonly snapshots: Snapshots;
   private readonly cancelling = new AbortController();
+  /** Until it is handed to the folder. */
   private base: BaseDraft | undefined;
   private snapshot: Snapshot | undefined;
   private listed: { readonly part: Part; readonly file: DiskFile } | undefined;
@@ -94,6 +102,7 @@ export class Rewrite {
     const { signal } = this.cancelling;
     const isPrepared = (): boolean => folder.isOpen && (this.listed !== undefined || !this.log.isSound);
     while (!this.hasBegun) await this.whenFree(() => (isPrepared() ? this.begin().done : this.prepare()));
+    signal.throwIfAborted();
     const base = await this.base!.commit();
     signal.throwIfAborted();
     const increments = this.listed === undefined ? [] : [this.listed.part];
@@ -102,6 +111,7 @@ export class Rewrite {
       this.kernel.get(Disk).rename(this.unlistedPath, folder.pathOf(increments[0].name));
       this.unlistedPath = undefined;
     }
+    this.base = undefined;
     await folder.replaceAll(base, increments);
   }
 
@@ -152,7 +162,8 @@ export class Rewrite {
 
   private tidy(): void {
     this.snapshot?.abort();
-    this.base?.file.discard();
+    this.base?.discard();
+    this.base = undefined;
     if (!this.hasBegun) this.listed?.file.close();
     if (this.unlistedPath === undefined) return;
     this.kernel.log.notice(`Removing the temp incr aof file ${this.unlistedPath}`);

@@ -9,6 +9,8 @@ import { expectMayLoad, loadFor } from './save.ts';
 
 const command = commandGroup('server');
 
+const SCHEDULED = 'Background append only file rewriting scheduled';
+const CANNOT_MOVE_NOW = new ReplyError('ERR The AOF cannot be moved to the new dir inside a transaction');
 const ALREADY_REWRITING = new ReplyError('ERR Background append only file rewriting already in progress');
 const REWRITE_FAILED = new ReplyError(
   "ERR Can't execute an AOF background rewriting. Please check the server logs for more information.",
@@ -21,12 +23,21 @@ const bgrewriteaof = command({
   summary: 'Replaces the append-only files by a snapshot, in the background.',
   arity: 1,
   flags: ['admin', 'noscript', 'no_async_loading'],
-  run({ kernel, parent, reply }) {
+  run({ canBlock, kernel, parent, reply }) {
     const aof = kernel.get(Aof);
     if (aof.rewrite?.isScheduled === false) throw ALREADY_REWRITING;
+    if (aof.isEnabled && aof.folder.isLeftBehind) {
+      if (!canBlock) throw CANNOT_MOVE_NOW;
+      let hasMoved = false;
+      const moved = aof.move().then((result) => (hasMoved = result));
+      return Blocked.until(moved, (later) => {
+        if (!hasMoved) throw REWRITE_FAILED;
+        later.status(SCHEDULED);
+      });
+    }
     const mustWait = parent !== undefined || !kernel.get(Snapshots).isFree;
     const rewrite = aof.rewrite ?? aof.startRewrite();
-    if (mustWait) return reply.status('Background append only file rewriting scheduled');
+    if (mustWait) return reply.status(SCHEDULED);
     return Blocked.until(rewrite.begun, (later) => {
       if (!rewrite.hasBegun) throw REWRITE_FAILED;
       later.status('Background append only file rewriting started');
