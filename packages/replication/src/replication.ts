@@ -60,7 +60,10 @@ export class Replication {
     this.localExpiry = new LocalExpiry(kernel);
     this.followAtStart(config.get(replicaof));
 
-    config.watch(replBacklogSize, (bytes) => history.setBacklogSize(bytes));
+    config.watch(replBacklogSize, (bytes) => {
+      history.setBacklogSize(bytes);
+      kernel.clients.leastReplicaLimit = bytes;
+    });
     kernel.everySecond.add(() => this.link?.tend());
     lifecycle.starting.add(() => this.resume());
     awaitReplicasAtShutdown(kernel, this.source, this.replicas);

@@ -106,7 +106,8 @@ export class ClientOutput {
     const bytes = this.unsentBytes + moreBytes;
     this.overSoftLimitSinceMs = soft > 0 && bytes >= soft ? (this.overSoftLimitSinceMs ?? nowMs) : undefined;
     const isOverSoft = nowMs - (this.overSoftLimitSinceMs ?? nowMs) > softSeconds * 1000;
-    if (!isOverSoft && (hard === 0 || bytes < hard) && this.writer.length + moreBytes < LARGEST_BUFFER) return;
+    const isOverHard = hard > 0 && bytes >= (kind === 'replica' ? Math.max(hard, clients.leastReplicaLimit) : hard);
+    if (!isOverSoft && !isOverHard && this.writer.length + moreBytes < LARGEST_BUFFER) return;
     clients.outputLimitDrops++;
     this.client.drop('it overcame the output buffer limits');
   }

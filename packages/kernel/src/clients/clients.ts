@@ -37,6 +37,8 @@ export class Clients {
   longestBulk = 0;
   inputLimit = 0;
   outputLimits: OutputLimits = clientOutputBufferLimit.default;
+  /** A replica that reconnects may be sent the whole backlog at once, so its hard limit is never less than that. */
+  leastReplicaLimit = 0;
 
   acceptedCount = 0;
   refusedCount = 0;

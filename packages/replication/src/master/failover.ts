@@ -38,11 +38,11 @@ export class Failover {
     );
     this.state = 'waiting-for-sync';
     kernel.get(Pause).begin('failover', 'writes');
-    // Redis leaves the request for acknowledgement out of its answer, so the wait is for what came before that.
-    const pausedAt = source.offset;
+    let pausedAt = Infinity;
     source.askForAcks();
 
     const check = (): void => {
+      if (this.state !== 'waiting-for-sync') return;
       const ready = replicas
         .online()
         .filter(({ ackedOffset }) => ackedOffset >= pausedAt)
@@ -55,10 +55,13 @@ export class Failover {
       kernel.log.notice(`FAILOVER to ${target!.host}:${target!.port} time out exceeded, failing over.`);
       this.handOver(target!);
     };
-    this.cleanUps = [
-      replicas.changed.add(() => kernel.dispatcher.afterCommand(() => this.state === 'waiting-for-sync' && check())),
-    ];
-    kernel.dispatcher.afterCommand(check);
+    this.cleanUps = [replicas.changed.add(() => kernel.dispatcher.afterCommand(check))];
+    // Afterwards, since the rest of a transaction may still write.
+    kernel.dispatcher.afterCommand(() => {
+      // Redis leaves the request for acknowledgement out of its answer, so the wait is for what came before that.
+      pausedAt = source.offset;
+      check();
+    });
     if (timeoutMs > 0) this.cleanUps.push(kernel.after(timeoutMs, timeOut));
   }
 
