@@ -50,6 +50,18 @@ function readIsJson(args: Arguments): boolean {
   return kind === 'JSON';
 }
 
+/**
+ * Whether `identifier AS name type` comes next, as each field does in `toCommand`. FT.ALTER can add a field whose
+ * identifier is also an option of the one before. In `option as AS name` it is the identifier that is `as`.
+ */
+function startsNamedField(args: Arguments): boolean {
+  if (args.remaining < 4) return false;
+  const { position } = args;
+  const [, link, name, type] = Array.from({ length: 4 }, () => args.keyword());
+  args.position = position;
+  return link === 'AS' && name !== 'AS' && Object.hasOwn(FLAGS, type!);
+}
+
 export class Schema {
   readonly name: string;
   readonly fields: Field[] = [];
@@ -143,7 +155,7 @@ export class Schema {
     const type = args.keyword() as FieldType;
     if (!Object.hasOwn(FLAGS, type)) throw unsupported(`the type '${type}' of the field '${name}'`);
     const field: Field = { ...location, name, type, flags: [], weight: 1, separator: this.isJson ? '' : ',' };
-    while (this.readOption(args, field));
+    while (!startsNamedField(args) && this.readOption(args, field));
     if (field.weight < 0 || field.weight === Infinity)
       throw new CommandError('ERR WEIGHT must be finite, and not negative');
     if (field.separator.length > 1) throw new CommandError('ERR Tag separator must be a single character');

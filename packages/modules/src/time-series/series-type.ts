@@ -93,13 +93,15 @@ function load(reader: ValueReader): Series {
   return series;
 }
 
-/** The two ends of a rule know each other by key. */
+/** The two ends of a rule know each other by key. What still names the new key is left from a rule that has ended. */
 function followRename(series: Series, from: string, to: string, database: DatabaseView): void {
   const source = series.source === undefined ? undefined : database.edit(seriesType, keyBytes(series.source));
+  if (source !== undefined) source.rules = source.rules.filter((rule) => rule.destination !== to);
   for (const rule of source?.rules ?? []) if (rule.destination === from) rule.destination = to;
   for (const rule of series.rules) {
     const destination = database.edit(seriesType, keyBytes(rule.destination));
     if (destination?.source === from) destination.source = to;
+    else if (destination?.source === to) destination.source = undefined;
   }
 }
 

@@ -43,8 +43,9 @@ function combine(policy: DuplicatePolicy, old: number, value: number): number {
   return policy === 'first' ? old : value;
 }
 
-function isIgnored({ newest, settings, source }: Series, time: number, value: number): boolean {
-  if (settings.duplicatePolicy !== 'last' || source !== undefined || newest === undefined) return false;
+function isIgnored(call: SeriesCall, series: Series, time: number, value: number): boolean {
+  const { newest, settings } = series;
+  if (settings.duplicatePolicy !== 'last' || newest === undefined || ruleInto(call, series)) return false;
   const isSoon = time >= newest.lastTime && time - newest.lastTime <= settings.ignoredTimeDifference;
   return isSoon && Math.abs(value - newest.lastValue) <= settings.ignoredValueDifference;
 }
@@ -58,7 +59,7 @@ function add(
   value: number,
   policy?: DuplicatePolicy,
 ): number {
-  if ((policy ?? 'last') === 'last' && isIgnored(series, time, value)) return series.lastTime;
+  if ((policy ?? 'last') === 'last' && isIgnored(call, series, time, value)) return series.lastTime;
   if (time > series.lastTime) {
     series.append(time, value);
     if (series.rules.length > 0) compactAppended(call, series, time, value);
