@@ -1,5 +1,5 @@
 /** A server's data as the bytes of an RDB file. */
-import type { Feature, Kernel } from '@cinnabar/kernel';
+import { type Feature, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { Loading, Persistence, Snapshots } from '@cinnabar/persistence';
 import { ArrivingBytes, type ByteSource } from '@cinnabar/rdb';
 
@@ -13,10 +13,15 @@ function sourceOf(snapshot: Uint8Array): ByteSource {
   return source;
 }
 
-/** Only between commands. */
-export function saveData(kernel: Kernel): Buffer {
+/** Only between commands. Returns an Error if a module could not save a value, which must not stop the server. */
+export function saveData(kernel: Kernel): Buffer | Error {
   const chunks: Buffer[] = [];
-  kernel.get(Snapshots).writeNow((bytes) => chunks.push(Buffer.from(bytes)));
+  try {
+    kernel.get(Snapshots).writeNow((bytes) => chunks.push(Buffer.from(bytes)));
+  } catch (error) {
+    if (!(error instanceof ReplyError)) throw error;
+    return new Error(Buffer.from(error.text, 'latin1').toString());
+  }
   return Buffer.concat(chunks);
 }
 

@@ -1,6 +1,7 @@
 import { Cluster, clusterFeature, clusterFeatureFrom } from '@cinnabar/cluster';
 import type { Parameter } from '@cinnabar/config';
 import type { Feature, Kernel } from '@cinnabar/kernel';
+import { moduleFeatures } from '@cinnabar/modules';
 import { persistenceFeature } from '@cinnabar/persistence';
 import { saveData, startFrom } from './data.ts';
 import { Instance } from './instance.ts';
@@ -10,7 +11,7 @@ import type { Settings, TopologyNode, TopologyOptions } from './types.ts';
 /** What a process would have had on disk. */
 interface Remains {
   readonly settings: ReadonlyMap<Parameter<unknown>, unknown>;
-  readonly data: Buffer | undefined;
+  readonly data: Buffer | Error | undefined;
   readonly nodesText: string | undefined;
 }
 
@@ -38,15 +39,18 @@ export class Member extends Instance implements TopologyNode {
 
   async open(): Promise<void> {
     const { settings, modules, remains } = this;
+    const data = remains?.data;
+    if (data instanceof Error) throw new Error(`The node's data was lost when it stopped: ${data.message}`);
     const features = this.features.flatMap((feature) => {
-      if (feature === persistenceFeature) return [feature, startFrom(remains?.data)];
+      if (feature === persistenceFeature) return [feature, startFrom(data)];
       return feature === clusterFeature ? clusterFeatureFrom(remains?.nodesText) : feature;
     });
-    const prepare = (kernel: Kernel): void => {
-      // However it stops, SHUTDOWN included.
-      kernel.lifecycle.stopping.add(() => this.keepRemains(kernel));
-    };
-    await this.start({ features, modules, settings, overrides: remains?.settings, clock: new MovableClock(), prepare });
+    // However it stops, SHUTDOWN included, and while its modules still have their state.
+    const modulesAt = features.indexOf(moduleFeatures[0]!);
+    features.splice(modulesAt < 0 ? features.length : modulesAt, 0, {
+      install: (kernel) => void kernel.lifecycle.stopping.add(() => this.keepRemains(kernel)),
+    });
+    await this.start({ features, modules, settings, overrides: remains?.settings, clock: new MovableClock() });
     this.remains = undefined;
   }
 

@@ -1,3 +1,4 @@
+import { defineModule, defineType } from '@cinnabar/modules/api';
 import { RespClient } from '@cinnabar/net';
 import { toPlainReply } from '@cinnabar/resp';
 import { expect, onTestFinished, test, vi } from 'vitest';
@@ -98,6 +99,27 @@ test('reset puts back all but the connections', async () => {
   expect([await client.call('DBSIZE'), await client.call('FUNCTION', 'LIST')]).toEqual([0, []]);
   expect(await server.call('CONFIG', 'GET', 'maxmemory')).toEqual(['maxmemory', '10485760']);
   expect(await server.call('CONFIG', 'GET', 'notify-keyspace-events')).toEqual(['notify-keyspace-events', '']);
+});
+
+test('reset ends a pause and replication, and keys age from the time that it has gone back to', async () => {
+  const [master, server] = [await start(), await start({ frozenAt: 1_800_000_000_000 })];
+  await server.clock.advance(86_400_000);
+  await server.call('REPLICAOF', master.host, master.port);
+  await server.call('CLIENT', 'PAUSE', 100);
+  await server.reset();
+  await server.call('SET', 'k', 'v');
+  await server.clock.advance(5000);
+  expect(await server.call('OBJECT', 'IDLETIME', 'k')).toBe(5);
+});
+
+test('a value that its module cannot save fails the snapshot, and the server goes on', async () => {
+  const type = defineType({ name: 'frail', version: 1, save: () => JSON.parse(''), load: () => ({}), size: () => 8 });
+  const run = (call) => Number(call.create(type, call.args.bytes(), {}) !== undefined);
+  const make = { summary: 'Makes one.', arity: 2, access: 'grow', keys: { first: 1 }, run };
+  const server = await start({ modules: [defineModule({ name: 'frail', types: [type], commands: { make } })] });
+  await server.call('MAKE', 'k');
+  await expect(server.snapshot()).rejects.toThrow("the type 'frail' could not be saved");
+  expect(await server.call('DBSIZE')).toBe(1);
 });
 
 test('a snapshot restores many times, on any server, and a damaged one changes nothing', async () => {

@@ -1,5 +1,5 @@
 import type { Parameter } from '@cinnabar/config';
-import type { Kernel } from '@cinnabar/kernel';
+import { type Kernel, Pause } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
 import { Persistence } from '@cinnabar/persistence';
 import { serverFeatures } from '../features.ts';
@@ -26,6 +26,7 @@ class EmbeddedServer extends Instance implements Server {
   readonly clock: ServerClock = { now: () => this.time.now(), advance: (ms) => this.advance(ms) };
   private readonly time: MovableClock;
   private readonly firstSettings = new Map<Parameter<unknown>, unknown>();
+  private startedAsMaster = false;
 
   constructor(time: MovableClock) {
     super();
@@ -46,31 +47,45 @@ class EmbeddedServer extends Instance implements Server {
     };
     await this.start({ features: serverFeatures, modules, settings, clock: this.time, prepare });
     const { config: current } = this.kernel;
-    for (const each of current.parameters) if (!each.fileOnly) this.firstSettings.set(each, current.get(each));
+    for (const each of current.parameters) {
+      // `replicaof` only records the role, which a command changes.
+      if (!each.fileOnly && each.name !== 'replicaof') this.firstSettings.set(each, current.get(each));
+    }
+    this.startedAsMaster = current.get(current.find('replicaof')!) === undefined && this.kernel.mode !== 'cluster';
   }
 
   async reset(): Promise<void> {
     const { kernel } = this;
     this.dropLink();
+    // First, since what follows notes the time, as of the last save.
+    this.time.rewind();
+    // On a frozen clock, the commands below would wait for ever.
+    kernel.guard(() => kernel.get(Pause).end('client'));
     for (const [parameter, value] of this.firstSettings) {
       if (kernel.config.get(parameter) !== value) await kernel.config.set(parameter, value);
     }
     const link = new LocalLink(kernel);
     try {
+      if (this.startedAsMaster && kernel.role !== 'master') await link.send('REPLICAOF', ['NO', 'ONE'], textReply);
       await Promise.all(RESET_COMMANDS.map(([command, ...args]) => link.send(command, args, textReply)));
     } finally {
       link.client.close();
     }
-    this.time.rewind();
+    // Keys are stamped with the time of the last tick, and a frozen clock brings no other.
+    await this.runJob(function* ({ everyTick }) {
+      yield;
+      everyTick.emit();
+    });
   }
 
   async snapshot(): Promise<Buffer> {
-    let bytes!: Buffer;
+    let saved!: Buffer | Error;
     await this.runJob(function* (kernel) {
       yield;
-      bytes = saveData(kernel);
+      saved = saveData(kernel);
     });
-    return bytes;
+    if (saved instanceof Error) throw saved;
+    return saved;
   }
 
   async restore(snapshot: Uint8Array): Promise<void> {

@@ -1,3 +1,4 @@
+import { defineModule } from '@cinnabar/modules/api';
 import { expect, onTestFinished, test } from 'vitest';
 import { startCluster } from './cluster.ts';
 import { startSentinel } from './sentinel.ts';
@@ -25,6 +26,22 @@ test('under Sentinel, every node can crash and come back with what it knew', asy
   expect(await deployment.master()).toBe(second);
   expect(all.map(({ port }) => port)).toEqual(ports);
   expect([first.role, await first.call('GET', 'k'), await second.call('GET', 'k')]).toEqual(['replica', 'v', 'v']);
+});
+
+test('a node comes back with the state that its module had before it was stopped', async () => {
+  const catalogue = {
+    name: 'notes',
+    list: (notes) => notes.map((note) => ['NOTE', note]),
+    restore: (notes, commands) => notes.splice(0, Infinity, ...commands.map((args) => args.text())),
+  };
+  const note = { summary: 'Keeps one.', arity: 2, access: 'write', run: ({ state, args }) => state.push(args.text()) };
+  const stop = (notes) => notes.splice(0);
+  const modules = [defineModule({ name: 'notes', start: () => [], stop, catalogue, commands: { note } })];
+  const deployment = await start(startSentinel, { replicas: 0, sentinels: 1, modules });
+  const [node] = deployment.nodes;
+  await node.call('NOTE', 'first');
+  await deployment.restart(node);
+  expect(await node.call('NOTE', 'second')).toBe(2);
 });
 
 test('a cluster replaces a killed master, which comes back as its replica', async () => {
