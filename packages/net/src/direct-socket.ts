@@ -29,7 +29,15 @@ export function adoptSocket(accepted: Socket, endpoints: Endpoints, readBlock: B
 
   const { view, capacity } = readBlock;
   const callback = (length: number): void => connection.receiver?.receive(view, length, length === capacity);
-  const options = { handle, allowHalfOpen: true, onread: { buffer: readBlock.bytes, callback } };
+  // Node sets the first three itself, but adding them to its copy of the options makes V8 11 build new classes each time.
+  const options = {
+    emitClose: false,
+    autoDestroy: true,
+    decodeStrings: false,
+    handle,
+    allowHalfOpen: true,
+    onread: { buffer: readBlock.bytes, callback },
+  };
   const connection = new Connection(new Socket(options as SocketConstructorOpts), endpoints, pool, handle.fd);
   return connection;
 }
