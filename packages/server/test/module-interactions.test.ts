@@ -47,3 +47,9 @@ test.each(['phonetic', 'sortable', 'separator', 'nostem', 'weight', 'as'])(
     expect(await describe()).toEqual(before);
   },
 );
+
+test('a field that could not be loaded again is refused', async () => {
+  const { run } = await start();
+  await run('FT.CREATE a SCHEMA t TEXT');
+  await expect(run('FT.ALTER a SCHEMA ADD sortable AS as TAG')).rejects.toThrow('is not supported');
+});

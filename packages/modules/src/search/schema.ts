@@ -8,6 +8,7 @@ const MOST_FIELDS = 1024;
 const FLAGS = { TEXT: ['NOSTEM'], TAG: ['CASESENSITIVE'], NUMERIC: [] } as const;
 const COMMON_FLAGS = ['SORTABLE', 'UNF', 'NOINDEX'] as const;
 const UNSUPPORTED_OPTIONS = ['PHONETIC', 'WITHSUFFIXTRIE', 'INDEXEMPTY', 'INDEXMISSING'];
+const OPTIONS = [...Object.values(FLAGS).flat(), ...COMMON_FLAGS, ...UNSUPPORTED_OPTIONS, 'WEIGHT', 'SEPARATOR'];
 
 type FieldType = keyof typeof FLAGS;
 type Flag = (typeof FLAGS)[FieldType][number] | (typeof COMMON_FLAGS)[number];
@@ -121,6 +122,9 @@ export class Schema {
       const field = this.readField(args);
       if (all.some(({ name }) => name === field.name))
         throw new CommandError(`Duplicate field in schema - ${field.name}`);
+      // It could not be told from an option of the field before when the saved schema is read; see `startsNamedField`.
+      if (all.length > 0 && field.name.toUpperCase() === 'AS' && OPTIONS.includes(field.identifier.toUpperCase()))
+        throw unsupported(`naming the field '${field.identifier}' '${field.name}'`);
       if (all.push(field) > MOST_FIELDS) throw new CommandError(`ERR Schema is limited to ${MOST_FIELDS} fields`);
     } while (args.remaining > 0);
     this.fields.push(...all.slice(this.fields.length));
