@@ -3,18 +3,22 @@ import type { Job, Kernel } from '@cinnabar/kernel';
 import { type Database, Keyspace } from '@cinnabar/keyspace';
 import { replicaReadOnly } from '../parameters.ts';
 
+/** A sweep looks at every key, so it is followed by a tick of rest for each so many that are still waiting. */
+const KEYS_A_TICK = 1000;
+
 /** On a writable replica, expires the keys that its own clients gave a deadline. No master will send a DEL for those. */
 export class LocalExpiry {
   private readonly kernel: Kernel;
   private readonly keys = new Map<Database, ByteMap<true>>();
   private stopListening: (() => void) | undefined;
   private isSweeping = false;
+  private restTicks = 0;
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
     kernel.config.onChange([replicaReadOnly], () => this.followRole());
     kernel.everyTick.add(() => {
-      if (this.isSweeping || this.keys.size === 0) return;
+      if (this.isSweeping || this.keys.size === 0 || this.restTicks-- > 0) return;
       this.isSweeping = true;
       void kernel.background.start(this.sweep());
     });
@@ -41,12 +45,14 @@ export class LocalExpiry {
     for (const [db, names] of this.keys) {
       for (const [key] of names) {
         const entry = db.keys.table.find(key);
-        if (db.isOverdue(entry)) db.write(key);
-        else if (db.deadlineOf(entry) === undefined) names.delete(key);
+        const isOverdue = db.isOverdue(entry);
+        if (isOverdue) db.write(key);
+        if (isOverdue || db.deadlineOf(entry) === undefined) names.delete(key);
         yield;
       }
       if (names.size === 0) this.keys.delete(db);
     }
     this.isSweeping = false;
+    this.restTicks = Math.floor(this.count / KEYS_A_TICK);
   }
 }
