@@ -1,4 +1,5 @@
 export { Aof } from './aof/aof.ts';
+export { CommandEncoder } from './aof/command-encoder.ts';
 export { lock } from './aof/lock.ts';
 export { checkAof } from './check/check-aof.ts';
 export { checkRdb } from './check/check-rdb.ts';

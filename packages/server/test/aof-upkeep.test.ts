@@ -1,7 +1,8 @@
 /** What the AOF leaves on disk and keeps in memory when things go wrong for long, and where it lives. */
 import { readdirSync, readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Aof, Disk, Loading } from '@cinnabar/persistence';
+import { Aof, CommandEncoder, Disk, Loading, Snapshots } from '@cinnabar/persistence';
+import { Codecs } from '@cinnabar/rdb';
 import { expect, test } from 'vitest';
 import { temporaryFolder } from '../../../test-e2e/support/index.ts';
 import { diskFull, ModelDisk, startWithFiles } from './files.ts';
@@ -99,4 +100,15 @@ test('BGREWRITEAOF takes the AOF to a new dir, unless that cannot be used', asyn
   expect(await rewriteIn(dir)).toContain('+Background');
   expect(await countIn(dir)).toBe('2');
   expect(await countIn(server.dir)).toBe('1');
+});
+
+test('a base of commands fails rather than hold a value that could not be loaded', async () => {
+  const { kernel, run } = await startWithFiles();
+  const encode = () =>
+    kernel.get(Snapshots).start('aof', { async write() {} }, new CommandEncoder(kernel.get(Codecs), 10_000)).done;
+  run('SADD', 'set', ...Array(1500).keys());
+  await encode();
+  run('SADD', 'set', ...Array(20_000).keys());
+  await expect(encode()).rejects.toThrow('aof-use-rdb-preamble yes');
+  expect(run('SCARD', 'set')).toBe(20_000);
 });

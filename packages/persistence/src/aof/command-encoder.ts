@@ -1,4 +1,5 @@
-import { Slice } from '@cinnabar/bytes';
+import { Block, Slice } from '@cinnabar/bytes';
+import { ReplyError } from '@cinnabar/kernel';
 import { deadlineOf, followedBy, type Keyspace, type Remainder, stringOf, Type, typeOfEntry } from '@cinnabar/keyspace';
 import {
   type Codecs,
@@ -12,15 +13,23 @@ import { RespWriter, type Word } from '@cinnabar/resp';
 import type { Pointer } from '@cinnabar/structures';
 import { writesTimestamps } from './parameters.ts';
 
+/** A load takes no command of 2 GiB, and the key needs room too. */
+const LONGEST_PAYLOAD = 2000 * 2 ** 20;
+const TOO_LARGE = new ReplyError("ERR A value is too large for RESTORE, so the AOF needs 'aof-use-rdb-preamble yes'");
+
 /** A snapshot as commands, for `aof-use-rdb-preamble no`: SET for a string, and RESTORE for anything else. */
 export class CommandEncoder implements SnapshotEncoder {
   readonly endsInChecksum = false;
   private readonly codecs: Codecs;
   private readonly keyspace: Keyspace;
   private readonly frame = new RespWriter();
+  private readonly longestPayload: number;
   private selected = -1;
+  /** A value's saving cannot be broken off, so `end` is what fails. */
+  private isSpoilt = false;
 
-  constructor(codecs: Codecs) {
+  constructor(codecs: Codecs, longestPayload = LONGEST_PAYLOAD) {
+    this.longestPayload = longestPayload;
     this.codecs = codecs;
     this.keyspace = codecs.keyspace;
   }
@@ -50,8 +59,10 @@ export class CommandEncoder implements SnapshotEncoder {
     const { cursor } = values.point(values.createRef(type), entry);
     const codec = this.codecs.of(cursor);
     const rdbType = codec.rdbTypeOf(cursor);
-    const payload = new RdbWriter(this.codecs.compressor);
-    const end = (): void => writeKey(['RESTORE', key, 0, sealPayload(payload, versionForType(rdbType))]);
+    const payload = new RdbWriter(this.codecs.compressor, (_, bytes) => this.makeRoom(payload, bytes));
+    const end = (): void => {
+      if (!this.isSpoilt) writeKey(['RESTORE', key, 0, sealPayload(payload, versionForType(rdbType))]);
+    };
     payload.byte(rdbType);
     const remainder = codec.save(cursor, payload);
     return remainder === undefined ? void end() : followedBy(remainder, end);
@@ -59,6 +70,18 @@ export class CommandEncoder implements SnapshotEncoder {
 
   end(): void {
     this.frame.detach();
+    if (this.isSpoilt) throw TOO_LARGE;
+  }
+
+  /** Once a payload is longer than a load could take, its bytes are dropped as they come. */
+  private makeRoom(payload: RdbWriter, bytes: number): void {
+    this.isSpoilt ||= payload.length + bytes > this.longestPayload;
+    if (this.isSpoilt) payload.length = 0;
+    const { block, length } = payload;
+    if (length + bytes <= block.capacity) return;
+    const larger = new Block(Math.max(256, Math.min(length * 2, this.longestPayload), length + bytes));
+    block.bytes.copy(larger.bytes, 0, 0, length);
+    payload.continueIn(larger, length);
   }
 
   private write(writer: RdbWriter, words: readonly Word[]): void {

@@ -96,10 +96,14 @@ export class Snapshot {
     try {
       return this.encoder.entry(this.spools.last.writer, databaseIndex, entry);
     } catch (error) {
-      if (!(error instanceof ReplyError)) throw error;
-      this.spools.failure ??= new Error(error.text);
-      return void this.chunkReady.raise();
+      return void this.spoil(error);
     }
+  }
+
+  private spoil(error: unknown): void {
+    if (!(error instanceof ReplyError)) throw error;
+    this.spools.failure ??= new Error(error.text);
+    this.chunkReady.raise();
   }
 
   private *produce(): Job {
@@ -114,8 +118,12 @@ export class Snapshot {
       else yield walk.step(delay === 0 || this.hasEnded ? undefined : 1);
     }
     if (this.hasEnded) return;
-    this.encoder.end(spools.last.writer);
-    spools.close(spools.last);
+    try {
+      this.encoder.end(spools.last.writer);
+      spools.close(spools.last);
+    } catch (error) {
+      this.spoil(error);
+    }
   }
 
   /** Until the sink has taken a chunk, or for `ms` if that is positive and sooner. */
