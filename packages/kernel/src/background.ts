@@ -1,7 +1,10 @@
 import { afterIo, stopwatchMs } from './clock.ts';
 import type { Kernel } from './kernel.ts';
 
-const SLICE_MS = 1;
+const SHORTEST_SLICE_MS = 1;
+const LONGEST_SLICE_MS = 25;
+/** After a long turn, a slice is this share of it. Otherwise slow commands would starve expiry and snapshots. */
+const SHARE_OF_TURN = 1 / 3;
 
 /**
  * Long work, cut into steps of some microseconds. Commands run between steps, so a job may keep no pointer across a
@@ -14,11 +17,12 @@ interface RunningJob {
   readonly finished: () => void;
 }
 
-/** Runs jobs in turn, about a millisecond in each turn of the event loop, and never during a suspended command. */
+/** Runs jobs in turn, usually for a millisecond in each turn of the event loop, and never during a suspended command. */
 export class Background {
   private readonly kernel: Kernel;
   private readonly runnable: RunningJob[] = [];
   private isScheduled = false;
+  private scheduledMs = 0;
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
@@ -32,6 +36,7 @@ export class Background {
   wake(): void {
     if (this.isScheduled || this.runnable.length === 0) return;
     this.isScheduled = true;
+    this.scheduledMs = stopwatchMs();
     afterIo(() => this.kernel.guard(() => this.runSlice()));
   }
 
@@ -43,10 +48,13 @@ export class Background {
   private runSlice(): void {
     const { dispatcher } = this.kernel;
     this.isScheduled = false;
-    if (dispatcher.suspension !== undefined) return;
+    // A job that started another has scheduled this slice, and both may have ended in their own.
+    if (dispatcher.suspension !== undefined || this.runnable.length === 0) return;
     dispatcher.currentClient = undefined;
     this.kernel.readClock();
-    const endMs = stopwatchMs() + SLICE_MS;
+    const startMs = stopwatchMs();
+    const shareMs = (startMs - this.scheduledMs) * SHARE_OF_TURN;
+    const endMs = startMs + Math.min(Math.max(shareMs, SHORTEST_SLICE_MS), LONGEST_SLICE_MS);
     do {
       this.step(this.runnable.shift()!);
       dispatcher.settle();
