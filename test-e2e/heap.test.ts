@@ -112,3 +112,15 @@ test('an AOF or a master with more streams than the heap holds ends in an error 
     ),
   ).rejects.toThrow(/Refused 'XADD'.*max-old-space-size/);
 });
+
+test('the reads of tracking clients that have closed do not fill the heap', async () => {
+  const tracked = await withHeap(48);
+  const stayer = await tracked.connect({ protocol: 3 });
+  await stayer.call('CLIENT', 'TRACKING', 'ON');
+  const keys = Array.from({ length: 5000 }, (_, i) => `key:${i}`);
+  for (let i = 0; i < 30; i++) {
+    const passing = await tracked.connect();
+    await passing.pipeline([['CLIENT', 'TRACKING', 'ON'], ['EXISTS', ...keys], ['QUIT']]);
+  }
+  await eventually(async () => expect(Number((await stayer.info('stats')).tracking_total_items)).toBeLessThan(60_000));
+});

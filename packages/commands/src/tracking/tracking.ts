@@ -3,6 +3,7 @@ import type { Slice } from '@cinnabar/bytes';
 import { parameter } from '@cinnabar/config';
 import { type Call, type Client, GatePlace, type Job, type Kernel } from '@cinnabar/kernel';
 import { type KeyEvent, Keyspace } from '@cinnabar/keyspace';
+import { heapLimitBytes } from '@cinnabar/structures';
 import { Broadcasts } from './broadcasts.ts';
 import { ReadTable } from './read-table.ts';
 import { Tracker } from './tracker.ts';
@@ -14,6 +15,8 @@ export const trackingTableMaxKeys = parameter.integer({
 });
 
 const EVICTIONS_A_STEP = 128;
+/** The readers of a key that has several are on V8's heap, at some tens of bytes each, and stay there when they close. */
+const HEAP_BYTES_FOR_EACH_SHARED_READ = 1024;
 
 export class Tracking {
   /** By client id. */
@@ -24,6 +27,7 @@ export class Tracking {
   private readonly keyspace: Keyspace;
   private stopListening: (() => void) | undefined;
   private mostKeys = Infinity;
+  private readonly mostSharedReads = heapLimitBytes() / HEAP_BYTES_FOR_EACH_SHARED_READ;
   private isTrimming = false;
   private lastFlushSerial: number | undefined;
 
@@ -124,10 +128,14 @@ export class Tracking {
     this.isTrimming = false;
   }
 
+  private isOverLimit({ keyCount, readCount }: ReadTable): boolean {
+    return keyCount > this.mostKeys || readCount - keyCount > this.mostSharedReads;
+  }
+
   /** Returns whether there is more to do. */
   private evictSome(): boolean {
     const { reads } = this;
-    for (let i = 0; reads !== undefined && reads.keyCount > this.mostKeys; i++) {
+    for (let i = 0; reads !== undefined && this.isOverLimit(reads); i++) {
       if (i === EVICTIONS_A_STEP) return true;
       this.invalidate(reads.randomKey(), null);
     }
