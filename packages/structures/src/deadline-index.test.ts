@@ -45,3 +45,23 @@ test('items expire after their deadline and within 16 ms of it, however the cloc
     { seed: 1, numRuns: 40 },
   );
 });
+
+test('an index that is not advanced for longer than it has bucket numbers loses no item', () => {
+  const arena = new Arena();
+  const deadlines = new Map();
+  const index = new DeadlineIndex(arena, { deadlineOf: (item) => deadlines.get(item), ticketOf: offsetOf });
+  let now = 1.8e12;
+  for (let i = 0; i < 70_000; i++, now += 16) {
+    const item = arena.allocate(TICKET_BYTES);
+    deadlines.set(item, now + 100);
+    index.add(item, now + 100, now);
+  }
+  const expire = (item) => {
+    index.remove(item);
+    deadlines.delete(item);
+  };
+  while (index.advance(now, 100, expire));
+  expect(deadlines.size).toBe(6);
+  while (index.advance(now + 200, 100, expire));
+  expect([deadlines.size, index.size]).toEqual([0, 0]);
+});

@@ -21,6 +21,8 @@ const CHUNK_SHIFT = 7;
 const CHUNK_MASK = 127;
 const CHUNK_BYTES = 512;
 const NO_NAME = -1;
+/** Only an index that nobody advances, as in a long load, comes to so many. A ticket has 16 bits for the number. */
+const MOST_BUCKETS = 1024;
 /** Never, though unlike Infinity it says that there are items. */
 const WHEN_ALLOWED = Number.MAX_VALUE;
 
@@ -56,7 +58,8 @@ export class DeadlineIndex {
   /** The buckets that have not been opened yet. */
   private readonly accepting = new Map<number, Bucket>();
   private lastFilled: Bucket | undefined;
-  /** The overdue items that `advance` was not allowed to expire. */
+  private bucketCount = 0;
+  /** The overdue items that `advance` was not allowed to expire, and those for which there was no bucket. */
   private parked: Bucket | undefined;
 
   constructor(arena: Arena, owner: DeadlineOwner) {
@@ -177,6 +180,7 @@ export class DeadlineIndex {
 
     let bucket = this.accepting.get(name);
     if (bucket === undefined) {
+      if (this.bucketCount >= MOST_BUCKETS) return this.parkingBucket();
       bucket = this.createBucket(name, widthMs, (level === 0 ? period + 1 : period - 1) * widthMs);
       this.accepting.set(name, bucket);
     }
@@ -184,8 +188,9 @@ export class DeadlineIndex {
     return bucket;
   }
 
+  /** It counts as the widest, so that it is opened last, when there is room for other buckets again. */
   private parkingBucket(): Bucket {
-    this.parked ??= this.createBucket(NO_NAME, NARROWEST_MS, WHEN_ALLOWED);
+    this.parked ??= this.createBucket(NO_NAME, Number.POSITIVE_INFINITY, WHEN_ALLOWED);
     return this.parked;
   }
 
@@ -193,6 +198,7 @@ export class DeadlineIndex {
     const vacant = this.buckets.indexOf(undefined);
     const bucket = new Bucket(vacant === -1 ? this.buckets.length : vacant, name, widthMs, opensAtMs);
     this.buckets[bucket.number] = bucket;
+    this.bucketCount++;
     return bucket;
   }
 
@@ -232,5 +238,6 @@ export class DeadlineIndex {
     this.stopAccepting(bucket);
     if (this.parked === bucket) this.parked = undefined;
     this.buckets[bucket.number] = undefined;
+    this.bucketCount--;
   }
 }
