@@ -7,6 +7,15 @@ import type { Value, ValueRef } from './value.ts';
 
 /** What takes no more steps than this is freed before the command returns. */
 const IMMEDIATE_STEPS = 4;
+/** With so many waiting, and memory grown by this factor since the first, commands make garbage faster than it goes. */
+const LONG_BACKLOG = 4;
+const MOST_GROWTH_IN_A_BACKLOG = 1.25;
+
+interface HeldBySnapshot {
+  /** Has the snapshot write some more of it now. */
+  step(): unknown;
+  release: (() => void) | undefined;
+}
 
 /** Frees values and whole databases. A large one is out of reach at once, and is then freed in the background. */
 export class Reclaimer {
@@ -18,6 +27,9 @@ export class Reclaimer {
   /** By type, a cursor that no job is using. */
   private spareRefs: (ValueRef | undefined)[] = [];
   private readonly jobs = new Map<Job, Promise<void>>();
+  private usedBytesBeforeBacklog = 0;
+  /** Deleted values and flushed tables that a snapshot has still to write. */
+  private readonly heldBySnapshot = new Set<HeldBySnapshot>();
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
@@ -25,7 +37,7 @@ export class Reclaimer {
   }
 
   get isIdle(): boolean {
-    return this.jobs.size === 0;
+    return this.jobs.size === 0 && this.heldBySnapshot.size === 0;
   }
 
   /** Resolves once what is waiting now has been freed, with the large values that were in it. */
@@ -38,7 +50,9 @@ export class Reclaimer {
   hurry(): boolean {
     if (this.isIdle) return false;
     for (const job of this.jobs.keys()) if (!job.next().done) return true;
-    return false;
+    const [held] = this.heldBySnapshot;
+    held?.step();
+    return held !== undefined;
   }
 
   /** Frees what the entry's payload points to. */
@@ -55,10 +69,7 @@ export class Reclaimer {
   /** Frees a table that no database has any more. */
   releaseKeys(keys: KeyTable): void {
     const { table, deadlines, walk } = keys;
-    if (walk !== undefined) {
-      walk.release = () => this.releaseKeys(keys);
-      return;
-    }
+    if (walk !== undefined) return this.releaseOnceWritten(walk, () => this.releaseKeys(keys));
     deadlines.clear();
     keys.slots?.clear();
     const job = table.destroy((entry) => {
@@ -77,17 +88,27 @@ export class Reclaimer {
     ref.entry = NULL;
     ref.update(encoding, payload);
     const unfinished = this.keyspace.unfinishedValues.of(ref);
-    if (unfinished !== undefined) {
-      unfinished.release = () => this.release(type, encoding, payload);
-      return;
-    }
+    if (unfinished !== undefined)
+      return this.releaseOnceWritten(unfinished, () => this.release(type, encoding, payload));
     const job = ref.cursor.release();
     this.spareRefs[type] = job === undefined || this.finishSoon(job, 1) ? ref : undefined;
   }
 
+  private releaseOnceWritten(held: HeldBySnapshot, release: () => void): void {
+    this.heldBySnapshot.add(held);
+    held.release = () => {
+      this.heldBySnapshot.delete(held);
+      release();
+    };
+  }
+
   /** Returns whether the job has finished already. */
   private finishSoon(job: Job, count: number): boolean {
-    for (let step = 0; step < IMMEDIATE_STEPS; step++) if (job.next().done) return true;
+    const { usedBytes } = this.arena;
+    const isFallingBehind =
+      this.jobs.size >= LONG_BACKLOG && usedBytes > this.usedBytesBeforeBacklog * MOST_GROWTH_IN_A_BACKLOG;
+    for (let step = 0; step < IMMEDIATE_STEPS || isFallingBehind; step++) if (job.next().done) return true;
+    if (this.jobs.size === 0) this.usedBytesBeforeBacklog = usedBytes;
     this.pendingCount += count;
     const finished = this.keyspace.kernel.background.start(job).then(() => {
       this.jobs.delete(job);

@@ -121,3 +121,33 @@ test('while nothing may expire, postponed deadlines take no more memory, and ove
   await clock.advance(30);
   await expect.poll(() => keyspace.databases[0].size).toBe(200);
 });
+
+test('a value that is freed in the background may expire', async () => {
+  const { connect, keyspace, kernel, clock } = await startInProcess();
+  const client = connect();
+  await client.send(['SADD', 'set', ...Array.from({ length: 3000 }, (_, i) => `m${i}`)], 'PEXPIRE set 1');
+  await clock.advance(100);
+  await expect.poll(() => keyspace.reclaimer.freedCount).toBe(1);
+  await settle();
+  expect(kernel.lifecycle.hasStopped).toBe(false);
+});
+
+test('a job may start another that ends in the same slice', async () => {
+  const { kernel } = await startInProcess();
+  const { background } = kernel;
+  await background.start({ next: () => ({ done: true, value: void background.start([].values()) }) });
+  await settle();
+  expect(kernel.lifecycle.hasStopped).toBe(false);
+});
+
+test('commands that make garbage faster than the background frees it take bounded memory', async () => {
+  const { connect, keyspace, kernel } = await startInProcess();
+  const client = connect();
+  await client.send(['SADD', 'set', ...Array.from({ length: 4000 }, (_, i) => `m${i}`)]);
+  const setBytes = keyspace.arena.usedBytes;
+  let peakBytes = 0;
+  keyspace.keyModified.add(() => (peakBytes = Math.max(peakBytes, keyspace.arena.usedBytes)));
+  await client.send(...Array.from({ length: 40 }, () => 'COPY set copy REPLACE'));
+  expect(peakBytes).toBeLessThan(8 * setBytes);
+  expect(kernel.lifecycle.hasStopped).toBe(false);
+});

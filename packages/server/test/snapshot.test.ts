@@ -123,6 +123,38 @@ test('a snapshot holds the keys that are evicted while it runs', async () => {
   expect(await digestOf(await bytes())).toBe(before);
 });
 
+test('eviction during a snapshot takes no more large values than it must', async () => {
+  const server = await startWithFiles();
+  server.run('SADD', 'set:0', ...Array.from({ length: 2000 }, (_, i) => `member:${i}`));
+  for (let i = 1; i < 30; i++) server.run('COPY', 'set:0', `set:${i}`);
+  const before = server.run('DEBUG', 'DIGEST');
+  const limit = Math.round(server.keyspace.usedBytes - server.keyspace.arena.usedBytes / 10);
+  const { bytes } = startSnapshot(server);
+  server.run(
+    'CONFIG',
+    'SET',
+    'maxmemory-eviction-tenacity',
+    100,
+    'maxmemory-policy',
+    'allkeys-lru',
+    'maxmemory',
+    limit,
+  );
+  expect(server.run('DBSIZE')).toBeGreaterThan(20);
+  expect(await digestOf(await bytes())).toBe(before);
+});
+
+test('a database that is flushed during a snapshot makes room for writes', async () => {
+  const server = await startFilled();
+  const before = server.run('DEBUG', 'DIGEST');
+  const limit = Math.round(server.keyspace.usedBytes - server.keyspace.arena.usedBytes / 4);
+  const { bytes } = startSnapshot(server);
+  server.run('FLUSHDB', 'ASYNC');
+  server.run('CONFIG', 'SET', 'maxmemory-eviction-tenacity', 100, 'maxmemory', limit);
+  expect(server.run('SET', 'key', 'value')).toBe('OK');
+  expect(await digestOf(await bytes())).toBe(before);
+});
+
 test('what writes displace waits on disk for a stalled sink, and leaves no file', async () => {
   const server = await startWithFiles({
     settings: { rdbcompression: false },

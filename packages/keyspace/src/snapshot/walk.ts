@@ -69,7 +69,7 @@ export class TableWalk {
   }
 
   /** Passes about `wanted` entries, and returns how many that was. */
-  step(wanted: number): number {
+  step(wanted = ENTRIES_A_GATHERING): number {
     const { entries } = this;
     entries.length = 0;
     this.cursor = this.keys.table.scan(this.cursor, wanted, entries);
@@ -116,7 +116,8 @@ export class Walk {
     const table = this.tables.at(-1);
     if (unfinished !== undefined) unfinished.step();
     else if (table !== undefined) {
-      this.passedCount += table.step(entryCount);
+      // The reclaimer may have hurried a flushed table to its end.
+      if (!table.isOver) this.passedCount += table.step(entryCount);
       if (table.isOver) this.tables.pop();
     }
   }
@@ -127,7 +128,7 @@ export class Walk {
     this.keyspace.unfinishedValues.abandonAll();
     for (const table of this.tables) {
       table.visit = undefined;
-      if (table.release !== undefined) table.end();
+      if (table.release !== undefined && !table.isOver) table.end();
     }
     this.tables = this.tables.filter((table) => !table.isOver);
   }
