@@ -124,6 +124,14 @@ export class RdbReader {
     this.scratchUsed = this.scratchKept;
   }
 
+  /**
+   * Reads one element of a large value, all of whose further bytes must be read this way. If they have not arrived, it
+   * returns when to try again, so `read` must change nothing until it has them all.
+   */
+  tryElement(read: (index: number) => void, index: number): Promise<void> | undefined {
+    return void read(index);
+  }
+
   /** Says that no slice given so far is in use. */
   protected recycle(): void {
     this.scratchUsed = this.scratchKept = 0;

@@ -1,4 +1,5 @@
 import { type Int64, quote, Slice } from '@cinnabar/bytes';
+import type { Job } from '@cinnabar/kernel';
 import { type Database, type Keyspace, StringLoader } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { Codecs } from '../codecs.ts';
@@ -76,7 +77,7 @@ export class RdbLoad {
       try {
         const large = this.readRecords(this.options.isSlow ? 1 : RECORDS_A_STEP);
         if (large !== undefined) {
-          while (!large.next().done) yield;
+          for (let step = large.next(); !step.done; step = large.next()) yield step.value;
           this.storeValue(false);
         }
         yield;
@@ -109,7 +110,7 @@ export class RdbLoad {
   }
 
   /** Stops early at a large value, and returns the job that reads the rest of it. */
-  private readRecords(count: number): Iterator<unknown> | undefined {
+  private readRecords(count: number): Job | undefined {
     const { reader } = this;
     if (this.version === 0) this.readHeader();
     for (let i = 0; i < count && !this.hasEnded; i++) {

@@ -1,10 +1,13 @@
 import { Block, copyBytes, Slice } from '@cinnabar/bytes';
 import { Crc64 } from '../crc64.ts';
+import { RdbError } from '../format.ts';
 import { RdbReader } from '../reader.ts';
 import type { ByteSource } from './source.ts';
 
 /** Small enough to stay in the cache between reading, summing and parsing. */
 const BLOCK_BYTES = 2 ** 18;
+/** Offsets are signed 32-bit integers. */
+const LARGEST_BLOCK_BYTES = 2 ** 31 - 1;
 
 /** The rest of the record has not arrived. Wait, then `rewind` and read the record again. */
 export class Starved {
@@ -24,6 +27,7 @@ export class SourceReader extends RdbReader {
   private retired = Block.EMPTY;
   private spare = Block.EMPTY;
   private blockOffset = 0;
+  /** Where to start again if the bytes run out: at the record, or at an element of a large value. */
   private recordStart = 0;
 
   constructor(source: ByteSource, keepsChecksum: boolean) {
@@ -55,6 +59,17 @@ export class SourceReader extends RdbReader {
     this.at = this.recordStart;
   }
 
+  override tryElement(read: (index: number) => void, index: number): Promise<void> | undefined {
+    this.recordStart = this.at;
+    try {
+      return void read(index);
+    } catch (error) {
+      if (!(error instanceof Starved)) throw error;
+      this.rewind();
+      return error.arrival;
+    }
+  }
+
   /** Reads the checksum that ends a file, and says whether it is right. Zero stands for none. */
   checksumMatches(): boolean {
     const { view, start } = this.raw(8);
@@ -67,13 +82,15 @@ export class SourceReader extends RdbReader {
     const passed = source.arrival === undefined ? at : this.recordStart;
     const kept = end - passed;
     const missing = bytes - (end - at);
+    if (kept + missing > LARGEST_BLOCK_BYTES) throw new RdbError('a value must arrive in one piece, and is over 2 GB');
     if (missing > source.availableBytes) {
       // Waiting for as much again keeps the cost of starting a large value over in proportion to it.
       const arrival = source.arrival?.(missing + (kept > BLOCK_BYTES ? 3 * kept : 0));
       if (arrival !== undefined) throw new Starved(arrival);
       return super.refill(bytes);
     }
-    const capacity = Math.max(BLOCK_BYTES, kept + Math.min(Math.max(missing, kept), source.availableBytes));
+    const roomy = kept + Math.min(Math.max(missing, kept), source.availableBytes);
+    const capacity = Math.min(Math.max(BLOCK_BYTES, roomy), LARGEST_BLOCK_BYTES);
     const block = capacity === this.spare.capacity ? this.spare : new Block(capacity);
     this.end = Math.min(capacity, kept + source.availableBytes);
     this.crc?.add(old.view, 0, passed);

@@ -8,7 +8,7 @@ export interface ByteSource {
   arrival?(bytes: number): Promise<void> | undefined;
 }
 
-/** Bytes that are loaded as they arrive, as from a socket. The load holds the largest value's bytes at once. */
+/** Bytes that are loaded as they arrive, as from a socket. The load holds all of a string, a stream or a module's value at once. */
 export class ArrivingBytes implements ByteSource {
   availableBytes = 0;
   private readonly chunks: Buffer[] = [];

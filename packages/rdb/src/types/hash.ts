@@ -26,11 +26,17 @@ type Fields = HashValue['fields'];
 
 const VALKEY_NO_DEADLINE = -1;
 
-function loadFields(hash: HashValue, count: number, read: (index: number) => void, room = 0): Job | undefined {
+function loadFields(
+  hash: HashValue,
+  count: number,
+  read: (index: number) => void,
+  reader?: RdbReader,
+): Job | undefined {
   hash.initialize();
   hash.prepareFor(count);
-  if (hash.encodingName === 'hashtable') new HashTable(hash.ref.arena, 0).open(hash.ref.payload).reserve(room);
-  return readEach(count, read);
+  if (hash.encodingName === 'hashtable')
+    new HashTable(hash.ref.arena, 0).open(hash.ref.payload).reserve(roomFor(count, reader));
+  return readEach(count, read, reader);
 }
 
 function addField(hash: HashValue, field: Slice, value: Slice, deadline = NO_DEADLINE): void {
@@ -76,7 +82,7 @@ function loadTable(rdbType: RdbType, reader: RdbReader, hash: HashValue): Job | 
     if (rdbType === RdbType.ValkeyHashWithTtls) addField(hash, field, value, readValkeyDeadline(reader));
     else addField(hash, field, value, offset === 0 ? NO_DEADLINE : checkedDeadline(base + offset));
   };
-  return loadFields(hash, count, readField, roomFor(count, reader));
+  return loadFields(hash, count, readField, reader);
 }
 
 /** Valkey allows any 64-bit time. One beyond the year 4199 becomes the latest that we can hold. */

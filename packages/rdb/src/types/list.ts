@@ -53,7 +53,7 @@ export const listCodec: ValueCodec<List> = {
   load(rdbType, reader, list) {
     list.initialize();
     const count = rdbType === RdbType.ListZiplist ? 1 : reader.size();
-    return readEach(count, () => readPart(rdbType, reader, list));
+    return readEach(count, () => readPart(rdbType, reader, list), reader);
   },
 
   isEmpty: (list) => list.length === 0,

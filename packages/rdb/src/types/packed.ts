@@ -1,20 +1,24 @@
 /** What the codecs of collections share. */
 import { Slice } from '@cinnabar/bytes';
-import type { Job } from '@cinnabar/kernel';
 import { validateListpack, withoutPadding, ziplistToListpack } from '@cinnabar/structures';
 import { RdbError } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
+
+type Steps = Generator<Promise<void> | undefined, void>;
 
 const ELEMENTS_A_STEP = 256;
 /** Clearing a larger table at once would be a pause. */
 const MOST_RESERVED = 2 ** 19;
 
-/** Calls `read` so many times: at once if they are few, and otherwise in the job that it returns. */
-export function readEach(count: number, read: (index: number) => void): Job | undefined {
-  function* inSteps(): Job {
-    for (let i = 0; i < count; i++) {
-      read(i);
-      if (i % ELEMENTS_A_STEP === 0) yield;
+/**
+ * Calls `read` so many times: at once if they are few, and otherwise in the job that it returns. If the elements come
+ * from a `reader`, they must end the value.
+ */
+export function readEach(count: number, read: (index: number) => void, reader?: RdbReader): Steps | undefined {
+  function* inSteps(): Steps {
+    for (let i = 0; i < count; ) {
+      const arrival = reader === undefined ? void read(i) : reader.tryElement(read, i);
+      if (arrival !== undefined || i++ % ELEMENTS_A_STEP === 0) yield arrival;
     }
   }
   if (count > ELEMENTS_A_STEP) return inSteps();
@@ -51,6 +55,6 @@ export function countGroups(bytes: Slice, stride: number): number {
 }
 
 /** How many of the `count` members that a value claims to have are worth making room for. */
-export function roomFor(count: number, reader: RdbReader): number {
-  return Math.min(count, reader.availableBytes / 2, MOST_RESERVED);
+export function roomFor(count: number, reader: RdbReader | undefined): number {
+  return reader === undefined ? 0 : Math.min(count, reader.availableBytes / 2, MOST_RESERVED);
 }

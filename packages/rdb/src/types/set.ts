@@ -13,13 +13,14 @@ function prepare(set: SetValue, count: number, first: Slice, room: number): void
   if (set.encodingName === 'hashtable') new HashTable(set.ref.arena, 0).open(set.ref.payload).reserve(room);
 }
 
-function loadMembers(set: SetValue, count: number, next: () => Slice, room = 0): Job | undefined {
+function loadMembers(set: SetValue, count: number, next: () => Slice, reader?: RdbReader): Job | undefined {
   set.initialize();
-  return readEach(count, (index) => {
+  const read = (index: number): void => {
     const member = next();
-    if (index === 0) prepare(set, count, member, room);
+    if (index === 0) prepare(set, count, member, roomFor(count, reader));
     if (!set.add(member)) throw new RdbError('a set has a member twice');
-  });
+  };
+  return readEach(count, read, reader);
 }
 
 function loadIntset(reader: RdbReader, set: SetValue): undefined {
@@ -63,7 +64,7 @@ export const setCodec: ValueCodec<SetValue> = {
     if (rdbType === RdbType.SetIntset) return loadIntset(reader, set);
     if (rdbType === RdbType.SetListpack) return loadListpack(reader, set);
     const count = reader.size();
-    return loadMembers(set, count, memberReader(reader), roomFor(count, reader));
+    return loadMembers(set, count, memberReader(reader), reader);
   },
 
   isEmpty: (set) => set.size === 0,

@@ -4,21 +4,28 @@ import { NO_PLACE, type SortedSet, SortedSetBuilder, scoreInListpack, Type } fro
 import { FIRST_ELEMENT, HashTable, isSurelyDistinct, Listpack, SCORE_BYTES, scoreOfRecord } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
 import { RdbError, RdbType } from '../format.ts';
+import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
 import { countGroups, memberReader, readEach, readListpack, readZiplist, roomFor } from './packed.ts';
 
 /** Takes members in any order. */
-function* loadMembers(set: SortedSet, count: number, nextMember: () => Slice, nextScore: () => number, room = 0): Job {
+function* loadMembers(
+  set: SortedSet,
+  count: number,
+  nextMember: () => Slice,
+  nextScore: () => number,
+  reader?: RdbReader,
+): Job {
   const builder = new SortedSetBuilder(set.ref.keyspace, set);
-  builder.reserve(room);
-  const reading = readEach(count, () => {
+  builder.reserve(roomFor(count, reader));
+  const read = (): void => {
     const member = nextMember();
     const score = nextScore();
     if (Number.isNaN(score)) throw new RdbError('a sorted set has a score that is not a number');
     if (builder.find(member) !== NO_PLACE) throw new RdbError('a sorted set has a member twice');
     builder.add(member, score);
-  });
-  while (reading?.next().done === false) yield;
+  };
+  yield* readEach(count, read, reader) ?? [];
   builder.finish();
 }
 
@@ -82,7 +89,7 @@ export const sortedSetCodec: ValueCodec<SortedSet> = {
     if (rdbType === RdbType.SortedSetZiplist) return loadListpack(readZiplist(reader), set);
     const nextScore = rdbType === RdbType.SortedSet2 ? () => reader.double() : () => reader.textDouble();
     const count = reader.size();
-    return loadMembers(set, count, memberReader(reader), nextScore, roomFor(count, reader));
+    return loadMembers(set, count, memberReader(reader), nextScore, reader);
   },
 
   isEmpty: (set) => set.size === 0,
