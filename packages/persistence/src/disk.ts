@@ -1,6 +1,7 @@
 import * as nodeFs from 'node:fs';
-import { dirname } from 'node:path';
+import { dirname, join } from 'node:path';
 import { promisify } from 'node:util';
+import { systemClock } from '@cinnabar/kernel';
 import type { ByteSource } from '@cinnabar/rdb';
 
 const LARGE_FILE_BYTES = 2 ** 20;
@@ -146,6 +147,19 @@ export class Disk {
   remove(path: string): void {
     try {
       this.freeingLater(path, () => this.fs.unlinkSync(path));
+    } catch (error) {
+      if (!isSystemError(error)) throw error;
+    }
+  }
+
+  /** Likewise for the files in a folder that have such a name, and that nobody has written to for so long. */
+  removeUntouched(folder: string, name: RegExp, forMs: number): void {
+    try {
+      for (const found of nodeFs.readdirSync(folder).filter((each) => name.test(each))) {
+        const path = join(folder, found);
+        // The system's time, not the server's, which a test may have moved.
+        if (systemClock.now() - nodeFs.statSync(path).mtimeMs > forMs) this.remove(path);
+      }
     } catch (error) {
       if (!isSystemError(error)) throw error;
     }

@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { dirname } from 'node:path';
 import { describeSystemError } from '@cinnabar/config';
 import { type Fields, Hook, type Kernel } from '@cinnabar/kernel';
 import { Disk, isSystemError } from './disk.ts';
@@ -7,6 +8,9 @@ import { dbFilename, rdbIncrementalSync, savePoints } from './parameters.ts';
 import { Snapshots } from './snapshot/snapshots.ts';
 
 const RETRY_AFTER_MS = 5000;
+const DRAFT_NAME = /^temp-\d+-[\da-f]{8}\.rdb$/;
+/** Another server may share the folder, and a draft that it is writing is never as old as this. */
+const ABANDONED_AFTER_MS = 600_000;
 
 /** Keeps the snapshot file: SAVE, BGSAVE and the save points. */
 export class Saver {
@@ -64,7 +68,9 @@ export class Saver {
   createDraft(): DraftFile {
     const { config } = this.kernel;
     const path = config.resolvePath(`temp-${process.pid}-${randomBytes(4).toString('hex')}.rdb`);
-    return new DraftFile(this.kernel.get(Disk), path, config.get(rdbIncrementalSync));
+    const disk = this.kernel.get(Disk);
+    disk.removeUntouched(dirname(path), DRAFT_NAME, ABANDONED_AFTER_MS);
+    return new DraftFile(disk, path, config.get(rdbIncrementalSync));
   }
 
   /** Saves before it returns, and says whether it could. */

@@ -1,4 +1,4 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { Loading, Snapshots } from '@cinnabar/persistence';
 import { ArrivingBytes } from '@cinnabar/rdb';
 import { expect, test } from 'vitest';
@@ -194,6 +194,32 @@ test('a load from a stream replaces the data only if it arrives whole', async ()
   expect(run('KEYS', '*')).toEqual(['old']);
   await load(bytes.length);
   expect(run('DEBUG', 'DIGEST')).toBe(origin.run('DEBUG', 'DIGEST'));
+});
+
+test('a large collection is loaded from a stream as its elements arrive', async () => {
+  const origin = await startWithFiles({ settings: { rdbcompression: false } });
+  origin.run('SADD', 'set', ...Array.from({ length: 3000 }, (_, i) => `${i}`.padStart(100, 'm')));
+  const bytes = await startSnapshot(origin).bytes();
+  const { run, kernel, keyspace } = await startWithFiles();
+  const source = new ArrivingBytes();
+  const loading = kernel.get(Loading);
+  const loaded = loading.run(loading.snapshot(source)).finally(loading.begin());
+  source.push(bytes.subarray(0, bytes.length >> 1));
+  await expect.poll(() => source.isAwaited && source.availableBytes === 0).toBe(true);
+  expect(keyspace.arena.usedBytes).toBeGreaterThan(1000 * 100);
+  source.push(bytes.subarray(bytes.length >> 1));
+  source.end();
+  await loaded;
+  expect(run('DEBUG', 'DIGEST')).toBe(origin.run('DEBUG', 'DIGEST'));
+});
+
+test('a save removes the drafts that killed servers left long ago, and no other file', async () => {
+  const names = ['temp-1-0123abcd.rdb', 'temp-2-0123abcd.rdb', 'temp-3.rdb'];
+  const files = Object.fromEntries(names.map((name) => [name, 'x']));
+  const { run, dir } = await startWithFiles({ files, fileSystem: { ...(await import('node:fs')) } });
+  for (const name of [names[0], names[2]]) utimesSync(`${dir}/${name}`, 1e9, 1e9);
+  run('SAVE');
+  expect(readdirSync(dir).sort()).toEqual(['dump.rdb', names[1], names[2]]);
 });
 
 test.each(['12345', 'compressible'.repeat(9)])(
