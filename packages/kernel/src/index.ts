@@ -19,6 +19,7 @@ export { GatePlace, HANDLED, POSTPONED, type Verdict } from './dispatch/gates.ts
 export { checkTimeout } from './dispatch/timeouts.ts';
 export { ANY_DATABASE, Audience, type EffectConsumer } from './effects.ts';
 export * from './errors.ts';
+export { HeapCharge, type HeapGuard } from './heap-charge.ts';
 export { Hook } from './hook.ts';
 export type { Fields } from './info.ts';
 export { introspectionFeature } from './introspection/index.ts';

@@ -15,6 +15,7 @@ import { Dispatcher } from './dispatch/dispatcher.ts';
 import { Gates } from './dispatch/gates.ts';
 import { RequestRunner } from './dispatch/request-runner.ts';
 import { EffectStream } from './effects.ts';
+import type { HeapGuard } from './heap-charge.ts';
 import { Hook } from './hook.ts';
 import { Info } from './info.ts';
 import { Lifecycle } from './lifecycle.ts';
@@ -57,6 +58,8 @@ export class Kernel {
   role: 'master' | 'replica' = 'master';
   /** What a new client has selected. */
   firstDatabase: SelectedDatabase = { index: 0, prefetch() {} };
+  /** The keyspace provides it. */
+  heapGuard: HeapGuard | undefined;
   /** What HELLO lists. */
   describeModules: () => ReplyValue[] = () => [];
 

@@ -1,4 +1,4 @@
-import { ReplyError } from '@cinnabar/kernel';
+import { type HeapGuard, ReplyError } from '@cinnabar/kernel';
 import { collectGarbage, heapLimitBytes, usedHeapBytes } from '@cinnabar/structures';
 import type { Keyspace } from './keyspace.ts';
 
@@ -14,8 +14,11 @@ const COLLECTED_SHARE = 0.8;
 /** A collection takes seconds, so the size of the data is measured again only once this share has come or gone. */
 const STALE_SHARE = 1 / 32;
 
-/** Counts the data on the V8 heap: modules' values, and streams with their groups. Passing its limit would end the process. */
-export class HeapAccount {
+/**
+ * Counts the data on the V8 heap: modules' values, streams with their groups, subscriptions and watched keys. Passing
+ * its limit would end the process.
+ */
+export class HeapAccount implements HeapGuard {
   private readonly keyspace: Keyspace;
   private readonly bytesBetweenChecks = Math.min(MOST_BYTES_BETWEEN_CHECKS, heapLimitBytes() / 128) | 0;
   private chargedBytes = 0;
@@ -29,6 +32,7 @@ export class HeapAccount {
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
     keyspace.arena.onCharge = (bytes) => this.count(bytes);
+    keyspace.kernel.heapGuard = this;
   }
 
   /** Whether so much more lasting data would be too much. */
@@ -51,12 +55,16 @@ export class HeapAccount {
     if (client !== undefined && (client.isReplaying ? !this.hasRoomToLoad : this.isFull())) throw HEAP_FULL;
   }
 
+  expectRoomFor(comingBytes: number): void {
+    if (this.isFull(comingBytes)) throw HEAP_FULL;
+  }
+
   reserve(bytes: number): void {
     this.reservedBytes += bytes;
     if (this.reservedBytes >= this.bytesBetweenChecks) this.checkReserved(bytes);
   }
 
-  private count(bytes: number): void {
+  count(bytes: number): void {
     this.chargedBytes += bytes;
     this.grownBytes += Math.max(bytes, 0);
     this.turnoverBytes += Math.abs(bytes);

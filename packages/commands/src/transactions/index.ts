@@ -72,6 +72,7 @@ const watch = command({
   run({ kernel, client, db, args, reply }) {
     if (client.transaction !== undefined) throw WATCH_INSIDE_MULTI;
     const { watches } = kernel.get(Transactions);
+    watches.expectRoom(client, args.count - 1);
     for (let i = 1; i < args.count; i++) watches.add(client, db, args.at(i));
     reply.ok();
   },

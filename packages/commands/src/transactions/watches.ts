@@ -1,11 +1,13 @@
 /** WATCH: which clients depend on which keys, and whether any of those has changed. */
 import { ByteMap, Slice } from '@cinnabar/bytes';
-import type { Client } from '@cinnabar/kernel';
+import { type Client, HeapCharge } from '@cinnabar/kernel';
 import type { Database, Keyspace, KeyTable } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 
 const LONGEST_REUSED_KEY = 64;
 const MOST_SPARE_KEYS = 256;
+/** About what a watch takes on the V8 heap, if it is its key's only one. */
+const WATCH_BYTES = 600;
 
 /** Most watches last for one round trip, so these are reused: copying a key to new memory costs as much as a command. */
 class WatchedKey {
@@ -36,12 +38,14 @@ export class Watches {
   readonly watchers = new Map<Client, Watcher>();
   keyCount = 0;
   private readonly keyspace: Keyspace;
+  private readonly charge: HeapCharge;
   private readonly keysByDatabase: (ByteMap<WatchedKey> | undefined)[] = [];
   private readonly spares: WatchedKey[] = [];
   private stopListening: (() => void) | undefined;
 
   constructor(keyspace: Keyspace) {
     this.keyspace = keyspace;
+    this.charge = new HeapCharge(keyspace.kernel, WATCH_BYTES);
     keyspace.keysReplaced.add((db, formerKeys) => this.onKeysReplaced(db, formerKeys));
     keyspace.kernel.everyTick.add(() => {
       if (this.keyCount > 0) return;
@@ -50,13 +54,25 @@ export class Watches {
     });
   }
 
+  /** Throws a `ReplyError` if the heap cannot hold so many more. The next EXEC, which may be on its way, then fails. */
+  expectRoom(client: Client, count: number): void {
+    const watcher = this.watchers.get(client) ?? this.addWatcher(client);
+    try {
+      this.charge.expectRoom(watcher.keys.length, count);
+    } catch (error) {
+      this.break(watcher);
+      throw error;
+    }
+  }
+
   add(client: Client, db: Database, key: Slice): void {
     const watcher = this.watchers.get(client) ?? this.addWatcher(client);
     if (watcher.isBroken) return;
     const watched = this.watchedKey(db, key);
     if (watched.watchers.has(watcher)) return;
     watched.watchers.set(watcher, isOverdue(watched));
-    watcher.keys.push(watched);
+    const count = watcher.keys.push(watched);
+    this.charge.recount(count - 1, count);
     // Listening only from now until a tick finds nothing watched keeps other writes free of this.
     this.stopListening ??= this.keyspace.keyModified.add((changedDb, changed) => this.onModified(changedDb, changed));
   }
@@ -101,6 +117,7 @@ export class Watches {
   }
 
   private withdraw(watcher: Watcher): void {
+    this.charge.recount(watcher.keys.length, 0);
     for (let watched = watcher.keys.pop(); watched !== undefined; watched = watcher.keys.pop()) {
       const { db, key, watchers } = watched;
       watchers.delete(watcher);

@@ -36,6 +36,7 @@ function subscriptionCommands(kind: Kind): CommandDeclaration[] {
     channels: kind === 'patterns' ? 'patterns' : 'all',
     run({ kernel, client, args }) {
       const pubSub = kernel.get(PubSub);
+      pubSub[kind].expectRoom(client, args.count - 1);
       for (let i = 1; i < args.count; i++) pubSub.subscribe(client, pubSub[kind], args.at(i));
     },
   });

@@ -13,9 +13,9 @@ const ALLOWED_IN_RESP2 = /^([ps]?(un)?subscribe|ping|quit|reset)$/;
 
 /** Channels, patterns and shard channels, and the delivery of messages to this server's own clients. */
 export class PubSub {
-  readonly channels = new Subscriptions('');
-  readonly patterns = new Subscriptions('p');
-  readonly shardChannels = new Subscriptions('s');
+  readonly channels: Subscriptions;
+  readonly patterns: Subscriptions;
+  readonly shardChannels: Subscriptions;
   readonly subscribers = new Set<Client>();
   /** A client has published: the channel, the message, and whether it is a shard's. A cluster passes it on. */
   readonly published = new Hook<Slice, Slice, boolean>();
@@ -24,6 +24,9 @@ export class PubSub {
   private readonly shardHeader = Slice.fromText('*3\r\n$8\r\nsmessage\r\n');
 
   constructor(kernel: Kernel) {
+    this.channels = new Subscriptions(kernel, '');
+    this.patterns = new Subscriptions(kernel, 'p');
+    this.shardChannels = new Subscriptions(kernel, 's');
     this.delivery = new Delivery(kernel);
     kernel.gates.install(GatePlace.Subscription, {
       before: (call) => {
@@ -45,7 +48,7 @@ export class PubSub {
     let count = topic === undefined ? 0 : this.deliver(topic, this.messageHeader, channel, message);
     if (this.patterns.topics.size === 0) return count;
     for (const pattern of this.patterns.topics) {
-      if (pattern.glob.matches(channel)) count += this.deliver(pattern, pattern.patternHeader, channel, message);
+      if (pattern.glob!.matches(channel)) count += this.deliver(pattern, pattern.patternHeader!, channel, message);
     }
     return count;
   }
