@@ -7,6 +7,8 @@ import { ClientState } from './client-state.ts';
 
 /** More than this is sent between commands, while it is still in the cache, rather than at the end of the turn. */
 const LARGE_OUTPUT_BYTES = 125_000;
+/** A write up to this long is not worth checking against the output limits by itself. */
+const MOST_UNCHECKED_BYTES = 60_000;
 
 /** A client's replies. It holds a block only between a first write and the flush that this write schedules. */
 export class ClientOutput {
@@ -119,7 +121,7 @@ export class ClientOutput {
       this.flushLater();
     }
     const { held, writer } = this;
-    if (held.length > LARGE_OUTPUT_BYTES) this.enforceLimits(held.length);
+    if (held.length > MOST_UNCHECKED_BYTES) this.enforceLimits(held.length);
     if (writer.isDiscarding) held.length = 0;
     held.protocol = writer.protocol;
     return held;
@@ -137,7 +139,7 @@ export class ClientOutput {
     const { connection } = this.client;
     const { length } = writer;
     // Otherwise the limits are checked only when the block grows, which a long reply may stop just short of.
-    if (length > LARGE_OUTPUT_BYTES) this.enforceLimits(0);
+    if (length > MOST_UNCHECKED_BYTES) this.enforceLimits(0);
     // A reply that went straight to the socket leaves an empty block, and writing to that would schedule no flush.
     if (connection === undefined || writer.isDiscarding || length === 0) return kernel.pool.give(writer.detach());
     if (this.withholdings > 0) return;
@@ -179,7 +181,7 @@ export class ClientOutput {
     const { writer } = this;
     const { pool } = this.kernel;
     this.flushLater();
-    if (writer.length > 0 || bytes > LARGE_OUTPUT_BYTES) this.enforceLimits(bytes);
+    if (writer.length > 0 || bytes > MOST_UNCHECKED_BYTES) this.enforceLimits(bytes);
     if (writer.isDiscarding) writer.length = 0;
     const needed = writer.length + bytes;
     if (needed <= writer.block.capacity) return;
