@@ -58,8 +58,12 @@ function toFile(path: string): DestinationStream {
 
 function toStandardOutput(open: typeof destination): DestinationStream {
   // Synchronous, so that the last line survives an exit. A reader that has gone must not stop the server.
-  const output = open({ dest: STANDARD_OUTPUT, sync: true }).on('error', () => {});
-  return isatty(STANDARD_OUTPUT) ? { write: (line) => output.write(forTerminal(JSON.parse(line))) } : output;
+  // A stream keeps every line that it cannot write, so on a full disk it is replaced, and the line is lost.
+  const openOutput = (): DestinationStream =>
+    open({ dest: STANDARD_OUTPUT, sync: true }).on('error', () => (output = openOutput()));
+  let output = openOutput();
+  const isTerminal = isatty(STANDARD_OUTPUT);
+  return { write: (line) => output.write(isTerminal ? forTerminal(JSON.parse(line)) : line) };
 }
 
 export function forTerminal({ level, time, pid, msg }: Entry): string {
