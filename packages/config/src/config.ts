@@ -34,6 +34,7 @@ export class Config {
   readonly #byName = new Map<string, Parameter<unknown>>();
   readonly #sources = new Map<Parameter<unknown>, () => unknown>();
   readonly #watchers: Watcher[] = [];
+  readonly #followers: [parameter: Parameter<unknown>, follow: () => void][] = [];
 
   constructor(parameters: readonly Parameter<unknown>[]) {
     for (const parameter of new Set([dir, ...parameters])) {
@@ -88,6 +89,11 @@ export class Config {
   /** Like `watchAll`, without the first call. `apply` is told the first of `parameters` that changed. */
   onChange(parameters: readonly Parameter<unknown>[], apply: Watcher['apply']): void {
     this.#watchers.push({ parameters, apply });
+  }
+
+  /** Calls `follow` once a change can no longer be rolled back: for what the old value would not undo. It cannot refuse. */
+  afterChange(parameter: Parameter<unknown>, follow: () => void): void {
+    this.#followers.push([parameter, follow]);
   }
 
   /** Changes a value from code. The value is trusted, and the parameter may be immutable; watchers may still refuse. */
@@ -163,6 +169,7 @@ export class Config {
         throw blame(cause, new ConfigError([error.message, ...failures].join(' ')));
       }
     }
+    for (const [parameter, follow] of this.#followers) if (previous.has(parameter)) follow();
   }
 
   /** Returns a sentence for each watcher that cannot go back, as when another process has taken the old port. */

@@ -35,6 +35,7 @@ export class Lifecycle {
     const { listeners, log } = this.kernel;
     try {
       await listeners.open(picksFreePort);
+      if (this.hasStopped) return;
       log.notice('Server initialized');
       await this.starting.emitInTurn();
       if (!listeners.isListening) throw new ConfigError('Configured to not listen anywhere, exiting.');

@@ -29,7 +29,8 @@ export class Users {
     this.kernel = kernel;
     this.default = { name: DEFAULT_USER, profile: this.undeclaredDefault() };
     this.byName.set(DEFAULT_USER, this.default);
-    config.onChange([requirepass], () => this.edit(DEFAULT_USER, this.passwordRules()));
+    // Going back to an empty `requirepass` would also remove the passwords that rules have given.
+    config.afterChange(requirepass, () => this.edit(DEFAULT_USER, this.passwordRules()));
     if (config.get(aclfile) === '') this.loadLines();
     else if (config.get(userLines).length === 0) this.loadFile();
     else throw new ConfigError('Users are declared both by `user` lines and in an `aclfile`. Use one or the other.');

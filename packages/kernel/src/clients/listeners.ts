@@ -79,6 +79,7 @@ export class Listeners {
     } catch (error) {
       throw new ConfigError(`Failed listening on port ${wanted} (${entrance.name}): ${describeSystemError(error)}`);
     }
+    this.closeIfStopped();
     return this.tcp.get(entrance);
   }
 
@@ -104,5 +105,11 @@ export class Listeners {
     } catch (error) {
       throw new ConfigError(`Failed opening Unix socket ${path}: ${describeSystemError(error)}`);
     }
+    this.closeIfStopped();
+  }
+
+  /** A stop closes only the listeners that were open by then. */
+  private closeIfStopped(): void {
+    if (this.kernel.lifecycle.hasStopped) this.close();
   }
 }
