@@ -98,6 +98,22 @@ export class Group {
     return replica;
   }
 
+  /**
+   * A name has been looked up. Its server may have been found by that IP address meanwhile, and once promoted under one
+   * of the two, it would be told under the other to follow itself.
+   */
+  dropTwins(host: string, ip: string): void {
+    for (const named of this.servers.filter(({ address }) => address.host === host)) {
+      const numbered = this.servers.find(({ address }) => address.host === ip && address.port === named.address.port);
+      if (numbered === undefined || numbered === named) continue;
+      const twin = [numbered, named].find((server) => server !== this.master && server !== this.failover?.promoted);
+      if (twin === undefined) continue;
+      twin.link.disconnect();
+      this.replicas = this.replicas.filter((replica) => replica !== twin);
+      this.context.persist();
+    }
+  }
+
   addPeer(id: string, address: Address): Peer {
     const { context } = this;
     const { settings, peerLinks } = context;
@@ -129,6 +145,8 @@ export class Group {
 
   /** Forgets all that it has discovered, and closes every connection. */
   reset(): void {
+    // The config epoch is already the promoted replica's, so no hello would ever correct a return to the old master.
+    if (this.namedMaster !== this.master) this.switchTo(this.namedMaster.address);
     for (const server of this.servers) server.link.disconnect();
     for (const peer of this.peers) this.removePeer(peer);
     this.replicas = [];

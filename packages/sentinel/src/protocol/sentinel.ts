@@ -64,6 +64,7 @@ export class Sentinel {
   /** `ip` is undefined if the lookup failed. */
   resolved(host: string, ip: string | undefined): void {
     this.context.names.learn(host, ip);
+    if (ip !== undefined) for (const group of this.context.groups.values()) group.dropTwins(host, ip);
     this.wakeAll();
   }
 
