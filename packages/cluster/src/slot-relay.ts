@@ -7,6 +7,8 @@ export class SlotRelay {
   private readonly kernel: Kernel;
   private readonly view: View;
   private readonly briefed = new WeakSet<Client>();
+  /** The slots whose last move was called off. A replica that missed that would take the move up again. */
+  private readonly abandoned = new Set<number>();
   /** All replicas share one stream, and a Redis replica would log each SETSLOT as a critical error. */
   private isUnderstood = true;
 
@@ -22,6 +24,8 @@ export class SlotRelay {
   }
 
   send(slot: number, ...state: string[]): void {
+    if (state[0] === 'stable') this.abandoned.add(slot);
+    else this.abandoned.delete(slot);
     if (this.isUnderstood)
       this.kernel.effects.add(ANY_DATABASE, ['CLUSTER', 'SETSLOT', slot, ...state], Audience.Replicas);
   }
@@ -31,6 +35,8 @@ export class SlotRelay {
     const { dispatcher, effects } = this.kernel;
     this.briefed.add(replica);
     dispatcher.afterCommand(() => {
+      if (this.kernel.role !== 'master') return;
+      for (const slot of this.abandoned) this.send(slot, 'stable');
       for (const state of ['migrating', 'importing'] as const) {
         for (const [slot, { id }] of this.view[state]) this.send(slot, state, id);
       }

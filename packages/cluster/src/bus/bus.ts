@@ -28,6 +28,8 @@ export interface BusEvents {
 interface Wire {
   readonly socket: Socket;
   readonly framer: Framer;
+  /** Which port a message gives first. A link keeps its kind when `tls-cluster` changes. */
+  readonly isTls: boolean;
   /** Held until `flush`. */
   unsent: Buffer[];
   unsentBytes: number;
@@ -40,7 +42,6 @@ export class Bus {
   overflowCount = 0;
   /** For tests: the number of a type of message to ignore, or -2 for all. */
   droppedType = -1;
-  readonly isTls: boolean;
   private readonly kernel: Kernel;
   private readonly events: BusEvents;
   private readonly wires = new Map<Link, Wire>();
@@ -51,7 +52,11 @@ export class Bus {
   constructor(kernel: Kernel, events: BusEvents) {
     this.kernel = kernel;
     this.events = events;
-    this.isTls = kernel.config.get(tlsCluster);
+  }
+
+  /** Of new links. */
+  get isTls(): boolean {
+    return this.kernel.config.get(tlsCluster);
   }
 
   get linkCount(): number {
@@ -91,11 +96,14 @@ export class Bus {
   perform(action: BusAction): void {
     if (action.kind === 'connect') return this.dial(action.link, action.address);
     if (action.kind === 'close') return this.detach(action.link);
-    const bytes = encode(action.message, this.isTls);
+    const encodings: Buffer[] = [];
     this.sentCounts[MESSAGE_TYPES.indexOf(action.message.type)]! += action.links.length;
     for (const link of action.links) {
       const wire = this.wires.get(link);
       if (wire === undefined) continue;
+      const kind = Number(wire.isTls);
+      encodings[kind] ??= encode(action.message, wire.isTls);
+      const bytes = encodings[kind];
       wire.unsent.push(bytes);
       wire.unsentBytes += bytes.length;
       this.waiting.add(link);
@@ -155,10 +163,10 @@ export class Bus {
 
   private attach(link: Link, socket: Socket): void {
     const { kernel } = this;
-    const framer = new Framer();
-    this.wires.set(link, { socket, framer, unsent: [], unsentBytes: 0 });
+    const wire: Wire = { socket, framer: new Framer(), isTls: 'encrypted' in socket, unsent: [], unsentBytes: 0 };
+    this.wires.set(link, wire);
     socket.setNoDelay(true);
-    socket.on('data', (chunk: Buffer) => kernel.guard(() => this.read(link, framer, chunk)));
+    socket.on('data', (chunk: Buffer) => kernel.guard(() => this.read(link, wire, chunk)));
     socket.on('error', (error) => kernel.log.debug(`Cluster link with ${link.node ?? 'a stranger'}: ${error.message}`));
     socket.on('close', () => {
       this.detach(link);
@@ -166,7 +174,7 @@ export class Bus {
     });
   }
 
-  private read(link: Link, framer: Framer, chunk: Buffer): void {
+  private read(link: Link, { framer, isTls }: Wire, chunk: Buffer): void {
     framer.add(chunk);
     try {
       while (this.wires.has(link)) {
@@ -174,7 +182,7 @@ export class Bus {
           link.node === undefined || link.node.isHandshake ? LONGEST_FROM_STRANGER : LONGEST_FROM_MEMBER,
         );
         if (bytes === undefined) return;
-        const message = decode(bytes, this.isTls);
+        const message = decode(bytes, isTls);
         if (message === undefined) continue;
         const type = MESSAGE_TYPES.indexOf(message.type);
         this.receivedCounts[type]!++;

@@ -20,9 +20,10 @@ export class Succession {
 
   /** This replica's master has run a SETSLOT. */
   hearMaster(slot: number, state: OpenState | 'stable' | 'node', peerId = ''): void {
-    if (state === 'migrating' || state === 'importing') this.inherited.set(slot, { state, peerId });
     // An import is over only once the bus has said so too.
-    else if (peerId !== this.machine.view.myMaster.id) this.inherited.delete(slot);
+    const endsImport = peerId === this.machine.view.myMaster.id && this.inherited.get(slot)?.state === 'importing';
+    if (state === 'migrating' || state === 'importing') this.inherited.set(slot, { state, peerId });
+    else if (!endsImport) this.inherited.delete(slot);
   }
 
   /** This node follows another master now, which will say what it has open. */
