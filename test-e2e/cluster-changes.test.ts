@@ -1,4 +1,5 @@
-/** What a cluster node must not carry over from an abandoned move or an earlier setting. */
+/** What a cluster node must not carry over from an abandoned move, an earlier setting or a failed save. */
+import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { issueCertificate } from './support/certificates.ts';
 import { launchCluster, launchMember, lineOf, untilUp } from './support/cluster.ts';
@@ -53,4 +54,14 @@ test('a node that CONFIG SET has moved to TLS agrees on ports with one that star
     return line.length > 0 && line;
   });
   expect(address).toBe(`127.0.0.1:${changed.server.port}@${changed.ports[3]}`);
+});
+
+test('a failed SAVECONFIG does not let an unsaved change be acknowledged', async () => {
+  const { server, client } = await launchMember();
+  // This leaves no save waiting on a timer, which would stop the node too soon.
+  await client.call('CLUSTER', 'SAVECONFIG');
+  rmSync(server.dir, { recursive: true });
+  for (const words of [['MULTI'], ['CLUSTER', 'BUMPEPOCH'], ['CLUSTER', 'SAVECONFIG']]) await client.call(...words);
+  await expect(client.wire('EXEC')).rejects.toThrow();
+  await server.exited;
 });

@@ -115,11 +115,12 @@ export class Cluster {
   /** Throws if the file cannot be written. */
   saveNow(): void {
     if (this.store === undefined) throw new Error('cluster-config-file is empty');
+    const { wanted } = this.store;
     this.store.wanted = Urgency.Synced;
     try {
       this.store.save(this.view, Urgency.Synced);
     } catch (error) {
-      this.store.wanted = Urgency.Soon;
+      this.store.wanted = Math.max(wanted, Urgency.Soon);
       throw error;
     }
   }
