@@ -11,6 +11,8 @@ import { Scripts } from './scripts.ts';
 
 /** An IPv4 address is preferred, as servers most often listen there. Undefined if the name has none. */
 export function resolveHost(host: string): Promise<string | undefined> {
+  // Older versions of Node would cut the name short there, and newer ones throw.
+  if (host.includes('\0')) return Promise.resolve(undefined);
   return lookup(host, { verbatim: false }).then(
     ({ address }) => address,
     () => undefined,
