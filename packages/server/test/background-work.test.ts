@@ -13,8 +13,8 @@ import { expect, test } from 'vitest';
 import { randomFrom, startWithFiles } from './files.ts';
 import { DATABASES, dumpEveryType, randomCommands } from './random-commands.ts';
 
-/** For a longer hunt, set SEEDS to a list such as 4,5,6, and ACTIONS to some thousands. */
-const SEEDS = process.env.SEEDS?.split(',').map(Number) ?? [1, 2, 3];
+/** For a longer hunt, set SEEDS to a list such as 1,2,3, and ACTIONS to some thousands. */
+const SEEDS = process.env.SEEDS?.split(',').map(Number) ?? [5, 6, 13];
 const ACTIONS = Number(process.env.ACTIONS ?? 500);
 const POLICIES = ['noeviction', 'volatile-ttl'].concat(
   ['lru', 'lfu', 'random'].flatMap((order) => [`allkeys-${order}`, `volatile-${order}`]),
