@@ -331,22 +331,17 @@ export class HashTable extends Directory {
    * Frees the table a little at a time, and passes each record to `release`, if given. The cursor must not be used for
    * anything else until that is done.
    */
-  *destroy(release?: (record: Pointer) => void): Generator<void> {
-    this.prefetched = undefined;
-    if (this.header === NULL) return;
-    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      if (index > 0 && (release !== undefined || index % UNREAD_PAGES_A_STEP === 0)) yield;
-      if (release !== undefined) this.walkPage(this.pageAt(index), release, undefined);
-      this.arena.free(this.pageAt(index));
-    }
-    this.arena.free(this.directory);
-    this.arena.free(this.header);
-    this.open(NULL);
+  destroy(release?: (record: Pointer) => void): Generator<void> {
+    return this.destroyPages(release && ((page) => this.walkPage(page, release, undefined)));
   }
 
-  /** Like `destroy`, for a table whose records hold nothing else that must be freed. */
+  /** Like `destroy`, for records that hold nothing else. Freeing one only writes to it, so none is fetched ahead. */
   destroyWithRecords(): Generator<void> {
-    return this.destroy((record) => this.arena.free(record));
+    return this.destroyPages((page) => {
+      const { arena, slots } = this;
+      const filled = gatherSlots(arena, page, this.mask, slots);
+      for (let at = RECORD; at < filled; at += 2) arena.free(slots[at]!);
+    });
   }
 
   /**
@@ -382,6 +377,19 @@ export class HashTable extends Directory {
     this.scan(0, samples || this.size, records);
     const sampledBytes = records.reduce((sum, record) => sum + this.arena.sizeOf(record), 0);
     return this.overheadBytes() + Math.round((sampledBytes * this.size) / Math.max(records.length, 1));
+  }
+
+  private *destroyPages(empty: ((page: Pointer) => void) | undefined): Generator<void> {
+    this.prefetched = undefined;
+    if (this.header === NULL) return;
+    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
+      if (index > 0 && (empty !== undefined || index % UNREAD_PAGES_A_STEP === 0)) yield;
+      empty?.(this.pageAt(index));
+      this.arena.free(this.pageAt(index));
+    }
+    this.arena.free(this.directory);
+    this.arena.free(this.header);
+    this.open(NULL);
   }
 
   /** Keeps the gathered slots whose hashes are here too, and fetches this table's records for them. */
