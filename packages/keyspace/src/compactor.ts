@@ -19,8 +19,8 @@ const SHARE_LEFT_FOR_LATER = 0.25;
 
 /** Gives memory back to the OS: moves data out of sparse spans and segments, and lets go of the empty ones. */
 export class Compactor {
-  /** Segments have become garbage. Only a full collection frees them, which is for the owner of the process to force. */
-  readonly released = new Hook();
+  /** Segments of so many bytes have become garbage. Only a full collection frees them, which is for the owner of the process to force. */
+  readonly released = new Hook<number>();
   /** `maxmemory`, or 0. */
   limitBytes = 0;
   private readonly keyspace: Keyspace;
@@ -76,9 +76,10 @@ export class Compactor {
 
   /** Lets go of empty segments. */
   trim(): void {
-    if (!this.arena.trim()) return;
+    const bytes = this.arena.trim();
+    if (bytes === 0) return;
     this.keyspace.forgetViews();
-    this.released.emit();
+    this.released.emit(bytes);
   }
 
   private check(): void {

@@ -65,7 +65,7 @@ test('an allocation larger than a segment is contiguous and is dropped when free
   expect(isIntact(arena, block)).toBe(true);
   arena.free(block.pointer);
   expect(arena.residentBytes).toBe(0);
-  expect(arena.trim()).toBe(true);
+  expect(arena.trim()).toBeGreaterThanOrEqual(2 ** 25);
 });
 
 test('compaction gives back the segments that scattered survivors held', () => {

@@ -46,7 +46,7 @@ export class Arena {
   private readonly views: DataView[] = [new DataView(NO_SEGMENT)];
   private readonly words: Int32Array[] = [new Int32Array(NO_SEGMENT)];
   private segmentCount = 0;
-  private hasDroppedSegment = false;
+  private droppedBytes = 0;
   private readonly onResize: ((addressedBytes: number) => void) | undefined;
 
   /** `onResize` hears how much of the 32 GiB address space is taken, in time to refuse more data. */
@@ -154,17 +154,17 @@ export class Arena {
   }
 
   /**
-   * Drops empty segments, which `free` keeps so that churn does not map and unmap them. Returns whether a full-sized
-   * one was dropped since the last call; the OS gets them back at the next full garbage collection.
+   * Drops empty segments, which `free` keeps so that churn does not map and unmap them. Returns the bytes of the full-sized
+   * ones that were dropped since the last call; the OS gets them back at the next full garbage collection.
    */
-  trim(): boolean {
+  trim(): number {
     for (const { open } of this.sizeClasses) {
       for (let i = open.length - 1; i >= 0; i--) if (open[i]!.usedCells === 0) this.removeSpan(open[i]!);
     }
     for (const segment of this.segments) if (segment?.takenPages === 0) this.dropSegment(segment);
-    const hasDropped = this.hasDroppedSegment;
-    this.hasDroppedSegment = false;
-    return hasDropped;
+    const { droppedBytes } = this;
+    this.droppedBytes = 0;
+    return droppedBytes;
   }
 
   private spanOf(pointer: Pointer): Span {
@@ -241,7 +241,7 @@ export class Arena {
   }
 
   private dropSegment(segment: Segment): void {
-    this.hasDroppedSegment ||= segment.pages === PAGES_PER_SEGMENT;
+    if (segment.pages === PAGES_PER_SEGMENT) this.droppedBytes += this.views[segment.number]!.byteLength;
     this.mount(segment.number, undefined, NO_SEGMENT);
   }
 
