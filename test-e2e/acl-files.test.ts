@@ -59,3 +59,26 @@ test.each([
 ])('%j stops the start', async (config, cause) => {
   await expect(launch({ config })).rejects.toThrow(cause);
 });
+
+test.each([
+  { save: ['ACL', 'SAVE'], start: () => withAclFile('') },
+  { save: ['CONFIG', 'REWRITE'], start: () => launch({ config: '' }) },
+])('$save keeps names and patterns that look like the syntax of its file', async ({ save, start }) => {
+  const server = await start();
+  const admin = await server.connect();
+  const users = {
+    keys: ['~root)', '(~a) %R~(b) +get)', '(~c))'],
+    channels: ['&root)', '(&a) &b) +@all -get)', '(~) allchannels)'],
+    words: ['+select|0)', '(+select|1) +echo|a))', '(+get)'],
+    quotes: ['~"a', '(~\'b) &"c\\ ~#) ~à)'],
+    '#': ['on'],
+    '//': ['on'],
+  };
+  for (const [name, rules] of Object.entries(users)) await admin.call('ACL', 'SETUSER', name, ...rules);
+  expect(await admin.wire('ACL', 'SETUSER', 'spaces', '~a b')).toContain('Syntax error');
+  const describe = (client) => client.pipeline(Object.keys(users).map((name) => ['ACL', 'GETUSER', name]));
+  const before = await describe(admin);
+  await admin.call(...save);
+  await server.restart();
+  expect(await describe(await server.connect())).toEqual(before);
+});

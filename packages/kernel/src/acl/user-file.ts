@@ -5,6 +5,13 @@ import { ConfigError, describeSystemError, isBlankOrComment, splitLines } from '
 import { Profile, type RuleContext } from './profile.ts';
 import { RuleError, UNKNOWN_NAME, UNWRITABLE } from './rule-error.ts';
 
+/** A selector as we and Redis write one. Only this form tells its end from a pattern that ends in `)`. */
+const WRITTEN_SELECTOR =
+  /(?<= )\((?:[~%][^ ]* )*(?:&\*|resetchannels)(?: &[^ ]*)* [+-]@all(?: [+-][^ ]+)*\)(?= \(|[ \t]*$)/;
+const WORD = new RegExp(`${WRITTEN_SELECTOR.source}|[^ \\t]+`, 'g');
+/** A `#` that stands alone is no password hash, so it starts a comment, unless it is the user's name. */
+const COMMENT = /(?<!^\s*user[ \t]*)[ \t](#|\/\/)([ \t].*)?$/is;
+
 export function isValidUserName(name: string): boolean {
   return name !== '' && !UNWRITABLE.test(name);
 }
@@ -28,8 +35,8 @@ export function readAclFile(path: string, context: RuleContext): Map<string, Pro
   splitLines(readText(path), path).forEach((line, index) => {
     if (isBlankOrComment(line)) return;
     const place = `${path}:${index + 1}`;
-    // There is no quoting here. A `#` that stands alone is no password hash, so it starts a comment.
-    const [keyword = '', ...words] = line.replace(/[ \t](#|\/\/)([ \t].*)?$/s, '').match(/[^ \t]+/g) ?? [];
+    // There is no quoting here.
+    const [keyword = '', ...words] = line.replace(COMMENT, '').match(WORD) ?? [];
     const [name] = words;
     try {
       if (keyword.toLowerCase() !== 'user' || name === undefined) {
