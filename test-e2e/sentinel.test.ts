@@ -1,4 +1,4 @@
-import { chmodSync, existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { chmodSync, existsSync, mkdirSync, readFileSync, renameSync, rmdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { issueCertificate } from './support/certificates.ts';
@@ -135,4 +135,41 @@ test('a script gets each event as arguments, and again if it asks', async () => 
     expect(readFileSync(output, 'utf8')).toBe(`master m 127.0.0.1 ${port} auth-user $(id)\n`.repeat(2));
     expect(await client.call('SENTINEL', 'PENDING-SCRIPTS')).toEqual([]);
   });
+});
+
+/** Puts a folder in the place of its file, which stops even root. Returns a function that undoes that. */
+function blockSaving(sentinel) {
+  const [file, aside] = [sentinel.file('redis.conf'), sentinel.file('aside')];
+  renameSync(file, aside);
+  mkdirSync(file);
+  return () => {
+    rmdirSync(file);
+    renameSync(aside, file);
+  };
+}
+
+test('it tells nobody of a vote until it has saved it', async () => {
+  const port = await freePort();
+  const sentinel = await launch({ program: 'redis-sentinel', config: `sentinel monitor m 127.0.0.1 ${port} 2\n` });
+  const client = await sentinel.connect();
+  const vote = (candidate) => client.call('SENTINEL', 'IS-MASTER-DOWN-BY-ADDR', '127.0.0.1', port, 7, candidate);
+  const unblock = blockSaving(sentinel);
+  expect(await vote('a')).toEqual([0, '*', 0]);
+  expect(await vote('a')).toEqual([0, '*', 0]);
+  unblock();
+  expect(await vote('b')).toEqual([0, 'a', 7]);
+  expect(readFileSync(sentinel.file('redis.conf'), 'utf8')).toContain('leader-epoch m 7');
+});
+
+test('it does not count a vote for itself that it could not save', async () => {
+  const { master, sentinels, successor } = await launchWatched({ servers: TWO, sentinels: TWO });
+  const [candidate, voter] = sentinels;
+  // With a quorum that it cannot reach, this one never stands.
+  await (await voter.connect()).call('SENTINEL', 'SET', 'm', 'quorum', 3);
+  const unblock = blockSaving(candidate);
+  await master.kill();
+  await eventually(() => /-failover-abort-not-elected|\+elected-leader/.test(candidate.log), 30_000);
+  expect(candidate.log).not.toContain('+elected-leader');
+  unblock();
+  await successor();
 });

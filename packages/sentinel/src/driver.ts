@@ -78,15 +78,17 @@ export class SentinelDriver {
   /** Says whether it succeeded. A sentinel that was started with no file keeps its state in memory. */
   save(): boolean {
     const { config, log } = this.kernel;
+    const { context } = this.machine;
     if (config.file === undefined) return true;
     try {
       rewriteConfig(config);
-      return true;
+      context.isSaveFailing = false;
     } catch (error) {
       if (!(error instanceof ConfigError)) throw error;
       log.warning(`WARNING: Sentinel was not able to save the new configuration on disk!!!: ${error.message}`);
-      return false;
+      context.isSaveFailing = true;
     }
+    return !context.isSaveFailing;
   }
 
   private start(): void {

@@ -117,8 +117,9 @@ const isMasterDown = subcommand({
   run({ args, kernel, reply }) {
     const address = { host: args.text(2), port: args.integer(3) };
     const epoch = parseEpoch(String(args.integer(4))) ?? 0;
-    const verdict = kernel.get(SentinelDriver).handle((machine) => machine.asked(address, epoch, args.excerpt(5)));
-    writeValue(reply, verdict);
+    const driver = kernel.get(SentinelDriver);
+    const [isDown, ...vote] = driver.handle((machine) => machine.asked(address, epoch, args.excerpt(5)));
+    writeValue(reply, [isDown, ...(driver.machine.context.isSaveFailing ? ['*', 0] : vote)]);
   },
 });
 

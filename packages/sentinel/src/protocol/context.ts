@@ -23,6 +23,8 @@ export class Context {
   own = { port: 0, password: '' };
   currentEpoch = 0;
   tiltedSinceMs: number | undefined;
+  /** The driver's last save failed, so a restart might forget a vote. Until one succeeds, no vote is told or counted. */
+  isSaveFailing = false;
   lastConnection = 0;
   /** The earliest time that a rule has been waiting for, since this was last reset. */
   nextDueMs = Infinity;

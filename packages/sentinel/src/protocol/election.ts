@@ -23,6 +23,7 @@ export function answerPeer(context: Context, address: Address, epoch: number, ca
   const isDown = Number(group.namedMaster.isDown && context.tiltedSinceMs === undefined);
   if (candidate === '*') return [isDown, '*', 0];
   castVote(group, candidate, epoch);
+  if (context.isSaveFailing) context.persist();
   return [isDown, group.vote.leader ?? '*', group.vote.epoch];
 }
 
@@ -93,7 +94,9 @@ export function countVotes(group: Group, { epoch, startedMs }: Failover): 'won' 
   const { context, peers } = group;
   const votes = [group.vote, ...peers.map((peer) => peer.vote)];
   if (votes.some((vote) => vote.epoch > epoch)) return 'lost';
-  const leaders = votes.filter((vote) => vote.epoch === epoch).map((vote) => vote.leader);
+  // A lone sentinel has no rival to vote for after a restart.
+  const counted = context.isSaveFailing && peers.length > 0 ? votes.slice(1) : votes;
+  const leaders = counted.filter((vote) => vote.epoch === epoch).map((vote) => vote.leader);
   const needed = Math.max(group.majority, group.options.quorum);
   const winner = leaders.find((leader) => leaders.filter((other) => other === leader).length >= needed);
   if (winner !== undefined) return winner === context.id ? 'won' : 'lost';
