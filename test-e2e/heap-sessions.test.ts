@@ -1,9 +1,10 @@
 /** What clients keep on Node's heap must not fill it, which would end the process. */
 
 import { expect, test } from 'vitest';
-import { eventually, launchForFile } from './support/index.ts';
+import { eventually, launch, launchForFile } from './support/index.ts';
 
-const server = await launchForFile({ env: { NODE_OPTIONS: '--max-old-space-size=48' }, args: ['--save', ''] });
+const env = { NODE_OPTIONS: '--max-old-space-size=48' };
+const server = await launchForFile({ env, args: ['--save', ''] });
 const namesFrom = (first, count = 1000) => Array.from({ length: count }, (_, i) => `name:${first + i}`);
 
 /** Returns the error that ends it. */
@@ -37,4 +38,9 @@ test('WATCH is refused on a full heap, and the transaction that relied on it doe
   expect(tooMany.type).toBe('error');
   await client.call('UNWATCH');
   expect(await client.call('WATCH', ...namesFrom(0, 10_000))).toBe('OK');
+});
+
+test('a sentinel refuses subscriptions on a full heap too', async () => {
+  const client = await (await launch({ program: 'redis-sentinel', config: '', env })).connect();
+  expect(await repeatUntilRefused(client, 'PSUBSCRIBE')).toMatch(/^OOM/);
 });

@@ -58,7 +58,7 @@ export class Kernel {
   role: 'master' | 'replica' = 'master';
   /** What a new client has selected. */
   firstDatabase: SelectedDatabase = { index: 0, prefetch() {} };
-  /** The keyspace provides it. */
+  /** The keyspace provides it, or else whoever assembles the server. */
   heapGuard: HeapGuard | undefined;
   /** What HELLO lists. */
   describeModules: () => ReplyValue[] = () => [];

@@ -1,6 +1,5 @@
-import { type HeapGuard, ReplyError } from '@cinnabar/kernel';
+import { type HeapGuard, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { collectGarbage, heapLimitBytes, usedHeapBytes } from '@cinnabar/structures';
-import type { Keyspace } from './keyspace.ts';
 
 export const HEAP_FULL = new ReplyError("OOM data has filled Node's heap; raise --max-old-space-size in NODE_OPTIONS");
 
@@ -19,7 +18,7 @@ const STALE_SHARE = 1 / 32;
  * its limit would end the process.
  */
 export class HeapAccount implements HeapGuard {
-  private readonly keyspace: Keyspace;
+  private readonly kernel: Kernel;
   private readonly bytesBetweenChecks = Math.min(MOST_BYTES_BETWEEN_CHECKS, heapLimitBytes() / 128) | 0;
   private chargedBytes = 0;
   /** What has been charged, and what reserved, since the heap was last seen to have room. */
@@ -29,10 +28,8 @@ export class HeapAccount implements HeapGuard {
   private otherBytes = 0;
   private turnoverBytes = Infinity;
 
-  constructor(keyspace: Keyspace) {
-    this.keyspace = keyspace;
-    keyspace.arena.onCharge = (bytes) => this.count(bytes);
-    keyspace.kernel.heapGuard = this;
+  constructor(kernel: Kernel) {
+    this.kernel = kernel;
   }
 
   /** Whether so much more lasting data would be too much. */
@@ -51,7 +48,7 @@ export class HeapAccount implements HeapGuard {
 
   /** Refuses a command that would add data to a full heap. A log or a master's stream must end there, not skip it. */
   expectRoom(): void {
-    const client = this.keyspace.kernel.dispatcher.currentClient;
+    const client = this.kernel.dispatcher.currentClient;
     if (client !== undefined && (client.isReplaying ? !this.hasRoomToLoad : this.isFull())) throw HEAP_FULL;
   }
 
@@ -72,7 +69,7 @@ export class HeapAccount implements HeapGuard {
 
   /** What a master or an earlier run could work out is tried in any case. */
   private get mayRefuse(): boolean {
-    return this.keyspace.kernel.dispatcher.currentClient?.isReplaying === false;
+    return this.kernel.dispatcher.currentClient?.isReplaying === false;
   }
 
   private checkReserved(comingBytes: number): void {

@@ -3,7 +3,7 @@ export { deadlineOf, INDEXED_ENCODING, Type, typeOfEntry } from './entry.ts';
 export { clientEvictionFeature } from './eviction/client-eviction.ts';
 export { Eviction, evictionFeature } from './eviction/eviction.ts';
 export { maxmemoryPolicy } from './eviction/parameters.ts';
-export { HEAP_FULL, type HeapAccount } from './heap.ts';
+export { HEAP_FULL, HeapAccount } from './heap.ts';
 export { KEY_EVENT_CLASSES, type KeyEvent, type ModuleEvent } from './key-events.ts';
 export type { KeyTable } from './key-table.ts';
 export { databases, Keyspace, OUT_OF_MEMORY, STARTUP_BYTES } from './keyspace.ts';

@@ -77,7 +77,8 @@ export class Keyspace {
       kernel.gates.set(GatePlace.AddressSpace, bytes >= MOST_ADDRESSED_BYTES);
       this.hasRoomToLoad = bytes < MOST_LOADED_BYTES;
     });
-    this.heap = new HeapAccount(this);
+    this.heap = kernel.heapGuard = new HeapAccount(kernel);
+    this.arena.onCharge = (bytes) => this.heap.count(bytes);
     this.values = new Values(this);
     this.access = new Access(kernel, this.arena);
     this.expiry = new Expiry(this);

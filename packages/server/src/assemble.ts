@@ -1,5 +1,6 @@
 import { Config, type ConfigSources, loadConfig } from '@cinnabar/config';
 import { type Clock, type Feature, Kernel, type Log } from '@cinnabar/kernel';
+import { HeapAccount } from '@cinnabar/keyspace';
 import { serverFeatures } from './features.ts';
 import { logfile, loglevel } from './logging/parameters.ts';
 import { reportIgnoredSettings } from './parameters/index.ts';
@@ -24,6 +25,8 @@ interface Parts {
 /** A server that is ready for `lifecycle.start`. */
 export function assemble(config: Config, { features = serverFeatures, clock, log }: Parts = {}): Kernel {
   const kernel = new Kernel({ config, features, clock, log });
+  // A sentinel has no keyspace, but its clients can subscribe.
+  kernel.heapGuard ??= new HeapAccount(kernel);
   reportIgnoredSettings(config, (message) => kernel.log.warning(message));
   return kernel;
 }
