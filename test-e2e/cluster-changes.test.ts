@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { issueCertificate } from './support/certificates.ts';
 import { launchCluster, launchMember, lineOf, untilUp } from './support/cluster.ts';
-import { eventually, freePort } from './support/index.ts';
+import { eventually, freePort, launch } from './support/index.ts';
 
 const PATIENT = ['--cluster-node-timeout', 60_000];
 /** The slot of the key b, which the first of two masters has. */
@@ -64,4 +64,13 @@ test('a failed SAVECONFIG does not let an unsaved change be acknowledged', async
   for (const words of [['MULTI'], ['CLUSTER', 'BUMPEPOCH'], ['CLUSTER', 'SAVECONFIG']]) await client.call(...words);
   await expect(client.wire('EXEC')).rejects.toThrow();
   await server.exited;
+});
+
+test('a replica outside the cluster goes on following a master that moves a slot', async () => {
+  const [source, target] = await launchCluster(2, 0, PATIENT);
+  const outsider = await (await launch({ args: ['--replicaof', source.server.host, source.server.port] })).connect();
+  await eventually(async () => (await outsider.info('replication')).master_link_status === 'up');
+  await source.client.call('CLUSTER', 'SETSLOT', SLOT, 'MIGRATING', target.id);
+  await source.client.call('SET', 'c', 'after');
+  await eventually(async () => expect(await outsider.call('GET', 'c')).toBe('after'));
 });

@@ -11,23 +11,41 @@ export class SlotRelay {
   private readonly abandoned = new Set<number>();
   /** All replicas share one stream, and a Redis replica would log each SETSLOT as a critical error. */
   private isUnderstood = true;
+  private hasHadListener = false;
+  /** The slots that some replica holds for open. It must hear how those end, even if Redis has joined since. */
+  private readonly announced = new Set<number>();
 
   constructor(kernel: Kernel, view: View) {
-    const { replicas } = kernel.get(Replication);
     this.kernel = kernel;
     this.view = view;
-    replicas.changed.add(() => {
-      const all = [...replicas.all.values()].filter(({ introduction }) => !introduction.isSnapshotOnly);
-      if (all.length > 0) this.isUnderstood = all.every(({ introduction }) => introduction.takesSetSlot);
-      for (const { client, isOnline } of all) if (isOnline && !this.briefed.has(client)) this.brief(client);
+    kernel.get(Replication).replicas.changed.add(() => {
+      const all = this.survey();
+      for (const { client, isOnline } of all) {
+        if (!this.isUnderstood) this.briefed.delete(client);
+        else if (isOnline && !this.briefed.has(client)) this.brief(client);
+      }
     });
   }
 
   send(slot: number, ...state: string[]): void {
     if (state[0] === 'stable') this.abandoned.add(slot);
     else this.abandoned.delete(slot);
-    if (this.isUnderstood)
-      this.kernel.effects.add(ANY_DATABASE, ['CLUSTER', 'SETSLOT', slot, ...state], Audience.Replicas);
+    // A replica in its first sync is already being kept the stream.
+    this.survey();
+    if (!this.isUnderstood && !this.announced.has(slot)) return;
+    if (state[0] === 'stable' || state[0] === 'node') this.announced.delete(slot);
+    else if (this.hasHadListener) this.announced.add(slot);
+    this.kernel.effects.add(ANY_DATABASE, ['CLUSTER', 'SETSLOT', slot, ...state], Audience.Replicas);
+  }
+
+  /** Notes what the replicas that take the stream understand, and returns them. */
+  private survey() {
+    const { replicas } = this.kernel.get(Replication);
+    const all = [...replicas.all.values()].filter(({ introduction }) => !introduction.isSnapshotOnly);
+    const listenerCount = all.filter(({ introduction }) => introduction.takesSetSlot).length;
+    if (all.length > 0) this.isUnderstood = listenerCount === all.length;
+    this.hasHadListener ||= listenerCount > 0;
+    return all;
   }
 
   /** Neither a snapshot nor a replica's own files hold the open slots. */

@@ -62,9 +62,11 @@ function masterAt(call: Call, cluster: Cluster, complaint?: string): ClusterNode
 
 type State = 'migrating' | 'importing' | 'stable' | 'node';
 
-function stateOf({ args }: Call): State {
+function stateOf({ args, client }: Call): State {
   const state = args.lookUp(3, STATES);
-  if (state !== undefined && args.count === (state === 'stable' ? 4 : 5)) return state;
+  // A Valkey master passes on the TIMEOUT that its client gave.
+  const count = client.isReplaying && args.is(args.count - 2, 'timeout') ? args.count - 2 : args.count;
+  if (state !== undefined && count === (state === 'stable' ? 4 : 5)) return state;
   throw new ReplyError('ERR Invalid CLUSTER SETSLOT action or number of arguments. Try CLUSTER HELP');
 }
 
@@ -120,11 +122,17 @@ const setSlot = command({
   },
 });
 
+/** A replica that is outside its master's cluster, as when data is being moved out of one, has no use for SETSLOT. */
+const setSlotUnlessOutside: CommandDeclaration = {
+  ...setSlot,
+  run: (call) => (call.client.isReplaying && call.kernel.mode !== 'cluster' ? call.reply.ok() : setSlot.run!(call)),
+};
+
 export const slotCommands = [
   assignment('add', false),
   assignment('add', true),
   assignment('del', false),
   assignment('del', true),
   flushSlots,
-  setSlot,
+  setSlotUnlessOutside,
 ];
