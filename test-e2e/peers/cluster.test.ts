@@ -7,10 +7,11 @@ import {
   lineOf,
   meet,
   moveSlot,
+  restartAsNew,
   untilFollowing,
   untilUp,
 } from '../support/cluster.ts';
-import { eventually, executable, run, toValue } from '../support/index.ts';
+import { eventually, executable, launch, run, toValue } from '../support/index.ts';
 
 const KEYS = Array.from({ length: 60 }, (_, i) => `key:${i}`);
 
@@ -82,6 +83,16 @@ describe.each(['redis', 'valkey'])('with %s', (peer) => {
     expect(await theirReplica.client.call('GET', 'c')).toBe('moved');
   }, 180_000);
 
+  test('it votes for our replica when a new node has taken the address of our master', async () => {
+    const members = await launchEach('cinnabar', peer, peer, 'cinnabar');
+    const [master, voter, , replica] = members;
+    await formCluster(members, 3);
+    await master.client.call('SET', 'b', 'kept');
+    await eventually(async () => (await replica.client.call('DBSIZE')) === 1);
+    await restartAsNew(master);
+    await eventually(async () => (await lineOf(voter, replica))[2] === 'master', 30_000);
+  }, 180_000);
+
   test("our server takes over its node's folder", async () => {
     const [old, other] = await launchEach(peer, peer);
     await formCluster([old, other], 2);
@@ -126,3 +137,78 @@ test("Redis's own tool creates, reshards and checks our cluster", async () => {
   await untilSound();
   expect((await lineOf(members[0], members[1]))[8]).toBe('0-99');
 }, 180_000);
+
+describe('a slot that is moving', () => {
+  /** The slot of the key b, which the first of two masters has. */
+  const SLOT = 3300;
+
+  async function startShard(...implementations) {
+    const launchPatient = (implementation) =>
+      launchMember({ implementation, args: ['--cluster-node-timeout', 60_000] });
+    const [target, source, ...spares] = await Promise.all(['cinnabar', ...implementations].map(launchPatient));
+    await formCluster([source, target], 2);
+    for (const spare of spares) for (const master of [source, target]) await meet(spare, master);
+    const follow = async (replica) => {
+      await eventually(async () => (await lineOf(replica, target))[2] === 'master');
+      await attach(replica, source, [source]);
+    };
+    const setSlot = (...state) => source.client.call('CLUSTER', 'SETSLOT', SLOT, ...state);
+    const untilReplicated = async (count) => {
+      await source.client.call('INCR', 'c');
+      await eventually(async () => (await source.client.call('WAIT', count, 100)) === count);
+    };
+    const ask = `-ASK ${SLOT} 127.0.0.1:${target.server.port}\r\n`;
+    return { source, target, spares, follow, setSlot, untilReplicated, ask };
+  }
+
+  async function replyAfterTakeover({ client }) {
+    await client.call('CLUSTER', 'FAILOVER', 'TAKEOVER');
+    return eventually(async () => {
+      const reply = await client.wire('GET', 'b');
+      return !reply.startsWith('-CLUSTERDOWN') && reply;
+    });
+  }
+
+  test.each([
+    ['cinnabar', 'valkey'],
+    ['valkey', 'cinnabar'],
+  ])('stays open when %s is replaced by %s', async (...implementations) => {
+    const { target, spares, follow, setSlot, untilReplicated, ask } = await startShard(...implementations);
+    await follow(spares[0]);
+    await setSlot('MIGRATING', target.id, ...(implementations[0] === 'valkey' ? ['TIMEOUT', 30_000] : []));
+    await untilReplicated(1);
+    expect(await replyAfterTakeover(spares[0])).toBe(ask);
+  });
+
+  test('is not told to Redis during its first sync', async () => {
+    const { source, target, setSlot, untilReplicated } = await startShard('cinnabar');
+    await source.client.call('SET', 'c', 0);
+    await source.client.call('CONFIG', 'SET', 'rdb-key-save-delay', 1_000_000);
+    const redis = await launch({ implementation: 'redis', args: ['--replicaof', '127.0.0.1', source.server.port] });
+    await eventually(async () => (await source.client.info('persistence')).rdb_bgsave_in_progress === '1');
+    await setSlot('MIGRATING', target.id);
+    await untilReplicated(1);
+    expect(redis.log).not.toContain('CRITICAL');
+  });
+
+  test('is not taken up again if it was abandoned while Redis was a replica too', async () => {
+    const { target, spares, follow, setSlot, untilReplicated } = await startShard('cinnabar', 'cinnabar', 'redis');
+    await follow(spares[0]);
+    await setSlot('MIGRATING', target.id);
+    await follow(spares[1]);
+    await setSlot('STABLE');
+    await untilReplicated(2);
+    expect(await replyAfterTakeover(spares[0])).toBe('$-1\r\n');
+  });
+
+  test('is told to the other replicas once Redis has gone', async () => {
+    const shard = await startShard('cinnabar', 'cinnabar', 'redis');
+    const [ours, redis] = shard.spares;
+    for (const replica of shard.spares) await shard.follow(replica);
+    await shard.setSlot('MIGRATING', shard.target.id);
+    await redis.server.kill();
+    await eventually(async () => (await shard.source.client.info('replication')).connected_slaves === '1');
+    await shard.untilReplicated(1);
+    expect(await replyAfterTakeover(ours)).toBe(shard.ask);
+  });
+});

@@ -1,4 +1,5 @@
 /** Forms clusters of server processes with plain commands. */
+import { readdirSync, rmSync } from 'node:fs';
 import type { Argument, Client } from './client.ts';
 import { eventually } from './eventually.ts';
 import { launch } from './index.ts';
@@ -70,6 +71,15 @@ export async function launchCluster(
   const members = await Promise.all(Array.from({ length: masterCount + replicaCount }, () => launchMember({ args })));
   await formCluster(members, masterCount);
   return members;
+}
+
+/** Kills it, and starts it at the same address with none of its files. */
+export async function restartAsNew(member: Member): Promise<void> {
+  const { server } = member;
+  await server.kill();
+  for (const name of readdirSync(server.dir)) rmSync(server.file(name), { recursive: true });
+  await server.start();
+  member.client = await server.connect();
 }
 
 export async function moveSlot(slot: number, source: Member, target: Member): Promise<void> {

@@ -18,6 +18,8 @@ import { Store } from './store.ts';
 
 /** Changes that can wait are written together. */
 const SAVE_DELAY_MS = 200;
+/** Two clocks are read one after the other, so they seem to drift by this much when neither has been set. */
+const CLOCK_JITTER_MS = 10;
 const RANDOM_RANGE = 2 ** 32;
 
 /** Runs the protocol in a server: gives it its events, and performs its actions. */
@@ -37,7 +39,8 @@ export class Cluster {
 
   /** `nodesText` stands in for the file, for a node that has none. */
   constructor(kernel: Kernel, nodesText?: string) {
-    const { config, lifecycle, nowMs } = kernel;
+    const { config, lifecycle } = kernel;
+    const nowMs = kernel.clock.steadyNow();
     const replication = kernel.get(Replication);
     if (replication.master !== undefined) throw new ConfigError('replicaof directive not allowed in cluster mode');
     this.kernel = kernel;
@@ -64,7 +67,7 @@ export class Cluster {
     replication.changed.add(() => {
       // At once, or a link that broke before a timer had fired would never count as having been up.
       if (this.hasStarted && replication.link?.isUp) this.react((machine) => machine.tick());
-      else this.tickAt(kernel.nowMs);
+      else this.tickAt(this.machine.nowMs);
     });
     kernel.get(PubSub).published.add((channel, payload, isToShard) => {
       this.run((machine) =>
@@ -85,12 +88,6 @@ export class Cluster {
     });
   }
 
-  /** The kernel's time stands still during a suspended command, and the bus does not. */
-  private get nowMs(): number {
-    const { dispatcher, clock, nowMs } = this.kernel;
-    return dispatcher.suspension === undefined ? nowMs : clock.now();
-  }
-
   /** What the file would hold now. */
   get nodesText(): string {
     return formatNodesFile(this.view);
@@ -107,7 +104,11 @@ export class Cluster {
   /** For an event that comes from a command. What it does to the data follows when the command has ended. */
   run(event: (machine: Machine) => void): void {
     const { machine } = this;
-    for (const action of machine.step(this.nowMs, () => event(machine))) this.perform(action);
+    const { clock } = this.kernel;
+    const nowMs = clock.steadyNow();
+    const skewMs = clock.now() - nowMs;
+    if (Math.abs(skewMs - this.view.clockSkewMs) > CLOCK_JITTER_MS) this.view.clockSkewMs = skewMs;
+    for (const action of machine.step(nowMs, () => event(machine))) this.perform(action);
     this.tickAt(machine.wakeMs);
     this.stepped.emit();
   }

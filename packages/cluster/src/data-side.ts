@@ -78,6 +78,8 @@ export class DataSide implements ReplicationFacts {
         });
       case 'detach':
         return replication.link?.close();
+      case 'distrust':
+        return replication.link?.distrust();
       case 'promote':
         return replication.promote();
       case 'doubt':

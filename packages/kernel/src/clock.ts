@@ -7,6 +7,8 @@ export interface Clock {
   now(): number;
   /** The same in microseconds, for the few things that show them. */
   nowMicros(): number;
+  /** Starts as `now`, but does not follow when the system's time is set. For timeouts that must survive that. */
+  steadyNow(): number;
   /** Calls `callback` once, `delayMs` from now. Returns a function that cancels it. */
   schedule(delayMs: number, callback: () => void): () => void;
 }
@@ -21,6 +23,8 @@ const LONGEST_TIMEOUT_MS = 2 ** 31 - 1;
 
 export const systemClock: Clock = {
   now: () => realNow(),
+
+  steadyNow: () => Math.floor(performance.timeOrigin + realElapsed()),
 
   nowMicros() {
     // The stopwatch has the precision, but does not follow when the system's time is set.

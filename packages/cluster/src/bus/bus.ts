@@ -15,6 +15,9 @@ const LONGEST_FROM_STRANGER = 2 ** 23;
 const LONGEST_FROM_MEMBER = 2 ** 31;
 /** A peer that sends and never reads must not fill memory with answers. */
 const MOST_QUEUED_FOR_STRANGER = 2 ** 20;
+/** Connections on which no member has spoken yet. So few fit in the files that `maxclients` leaves in reserve. */
+const RESERVED_STRANGERS = 16;
+const MOST_STRANGERS = 1024;
 const KEEPALIVE_MS = 30_000;
 
 export interface BusEvents {
@@ -27,6 +30,8 @@ export interface BusEvents {
 
 interface Wire {
   readonly socket: Socket;
+  /** As it was accepted, beneath any TLS. */
+  readonly accepted: Socket | undefined;
   readonly framer: Framer;
   /** Which port a message gives first. A link keeps its kind when `tls-cluster` changes. */
   readonly isTls: boolean;
@@ -46,12 +51,15 @@ export class Bus {
   private readonly events: BusEvents;
   private readonly wires = new Map<Link, Wire>();
   private readonly waiting = new Set<Link>();
-  private readonly handshakes = new Set<Socket>();
+  /** Oldest first, including those still in a TLS handshake. */
+  private readonly strangers = new Set<Socket>();
   private listener: Listener | undefined;
 
   constructor(kernel: Kernel, events: BusEvents) {
     this.kernel = kernel;
     this.events = events;
+    kernel.clients.countOtherConnections = () =>
+      this.countMemberLinks() + Math.max(0, this.strangers.size - RESERVED_STRANGERS);
   }
 
   /** Of new links. */
@@ -84,7 +92,7 @@ export class Bus {
 
   close(): void {
     this.listener?.close();
-    for (const socket of this.handshakes) socket.destroy();
+    for (const socket of this.strangers) socket.destroy();
     for (const link of this.wires.keys()) this.detach(link);
   }
 
@@ -146,24 +154,43 @@ export class Bus {
     if (options === undefined && this.kernel.clients.isProtectedFrom(socket.remoteAddress)) {
       this.kernel.log.verbose(`Protected mode has refused a cluster link from ${socket.remoteAddress}`);
       socket.destroy();
-    } else if (options === undefined) this.admit(socket);
-    else {
-      this.handshakes.add(socket.once('close', () => this.handshakes.delete(socket)));
-      const server = loadTls().createServer(options, (secured) => this.admit(secured));
-      server.on('tlsClientError', () => socket.destroy()).emit('connection', socket);
+      return;
     }
+    this.addStranger(socket);
+    if (options === undefined) return this.admit(socket, socket);
+    const server = loadTls().createServer(options, (secured) => this.admit(secured, socket));
+    server.on('tlsClientError', () => socket.destroy()).emit('connection', socket);
   }
 
-  private admit(socket: Socket): void {
+  /** The oldest makes way, since a member speaks at once and must get in however many others are idling. */
+  private addStranger(socket: Socket): void {
+    const { strangers, kernel } = this;
+    strangers.add(socket.once('close', () => strangers.delete(socket)));
+    // They leave clients at least as much room as they take.
+    const most = kernel.clients.room > strangers.size ? MOST_STRANGERS : RESERVED_STRANGERS;
+    if (strangers.size <= most) return;
+    const [oldest] = strangers;
+    strangers.delete(oldest!);
+    oldest!.destroy();
+  }
+
+  private countMemberLinks(): number {
+    let count = 0;
+    for (const { node } of this.wires.keys()) if (node !== undefined) count++;
+    return count;
+  }
+
+  private admit(socket: Socket, accepted: Socket): void {
     const { remoteAddress, localAddress } = socket;
     const link = remoteAddress && localAddress ? this.events.accepted(remoteAddress, localAddress) : undefined;
     if (link === undefined) socket.destroy();
-    else this.attach(link, socket.setKeepAlive(true, KEEPALIVE_MS).resume());
+    else this.attach(link, socket.setKeepAlive(true, KEEPALIVE_MS).resume(), accepted);
   }
 
-  private attach(link: Link, socket: Socket): void {
+  private attach(link: Link, socket: Socket, accepted?: Socket): void {
     const { kernel } = this;
-    const wire: Wire = { socket, framer: new Framer(), isTls: 'encrypted' in socket, unsent: [], unsentBytes: 0 };
+    const isTls = 'encrypted' in socket;
+    const wire: Wire = { socket, accepted, framer: new Framer(), isTls, unsent: [], unsentBytes: 0 };
     this.wires.set(link, wire);
     socket.setNoDelay(true);
     socket.on('data', (chunk: Buffer) => kernel.guard(() => this.read(link, wire, chunk)));
@@ -174,7 +201,7 @@ export class Bus {
     });
   }
 
-  private read(link: Link, { framer, isTls }: Wire, chunk: Buffer): void {
+  private read(link: Link, { framer, isTls, accepted }: Wire, chunk: Buffer): void {
     framer.add(chunk);
     try {
       while (this.wires.has(link)) {
@@ -187,6 +214,7 @@ export class Bus {
         const type = MESSAGE_TYPES.indexOf(message.type);
         this.receivedCounts[type]!++;
         if (this.droppedType !== type && this.droppedType !== -2) this.events.received(link, message);
+        if (accepted !== undefined && link.node !== undefined) this.strangers.delete(accepted);
       }
     } catch (error) {
       if (!(error instanceof MalformedMessage)) throw error;

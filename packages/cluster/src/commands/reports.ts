@@ -173,7 +173,7 @@ const links = command({
       open.map((link) => ({
         direction: link.inbound === undefined ? 'to' : 'from',
         node: link.node!.id,
-        'create-time': link.createdMs,
+        'create-time': view.timeOfDay(link.createdMs),
         events: bus.queuedBytesOf(link) > 0 ? 'rw' : 'r',
         'send-buffer-allocated': bus.queuedBytesOf(link),
         'send-buffer-used': bus.queuedBytesOf(link),

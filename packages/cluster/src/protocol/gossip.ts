@@ -1,6 +1,7 @@
 import type { Machine } from './machine.ts';
 import { Flag, type Heartbeat, type Rumour } from './message.ts';
 import type { ClusterNode, Link } from './node.ts';
+import type { View } from './view.ts';
 
 /** A heartbeat tells of a tenth of the nodes, or of this many, which is all of a small cluster. */
 const FEWEST_RUMOURS = 12;
@@ -96,8 +97,8 @@ export class Gossip {
         if (node.health !== 'ok' && rumour.address.ip !== '') membership.move(node, rumour.address);
         // Another's pong saves a ping, which is what keeps a large cluster's traffic down.
         const isQuiet = node.pingSentMs === 0 && node.reports === undefined && node.health === 'ok';
-        if (isQuiet && rumour.pongMs > node.pongMs && rumour.pongMs <= nowMs + CLOCK_SKEW_MS)
-          node.pongMs = rumour.pongMs;
+        const pongMs = rumour.pongMs && rumour.pongMs - view.clockSkewMs;
+        if (isQuiet && pongMs > node.pongMs && pongMs <= nowMs + CLOCK_SKEW_MS) node.pongMs = pongMs;
       }
     }
   }
@@ -140,12 +141,13 @@ export class Gossip {
     const { machine } = this;
     const { view, membership, nowMs } = machine;
     const { myself } = view;
-    const rumours = view.unreachable.map(rumourOf);
+    const rumours = view.unreachable.map((node) => rumourOf(view, node));
     // Whoever did not know this node's master could not place it until the next heartbeat.
     const { master } = myself;
     for (const node of master === undefined || subjects.includes(master) ? subjects : [master, ...subjects]) {
       const isWorthTelling = node.link?.state === 'open' || node.isVoter;
-      if (isWorthTelling && node !== myself && node.health === 'ok' && !node.isHandshake) rumours.push(rumourOf(node));
+      if (isWorthTelling && node !== myself && node.health === 'ok' && !node.isHandshake)
+        rumours.push(rumourOf(view, node));
     }
     const forgotten = [];
     for (const [id, untilMs] of membership.forgotten)
@@ -159,6 +161,6 @@ function isIdle({ link, pingSentMs }: ClusterNode): boolean {
   return pingSentMs === 0 && link?.state === 'open';
 }
 
-function rumourOf({ id, address, flags, pingSentMs, pongMs }: ClusterNode): Rumour {
-  return { id, address, flags, pingSentMs, pongMs };
+function rumourOf(view: View, { id, address, flags, pingSentMs, pongMs }: ClusterNode): Rumour {
+  return { id, address, flags, pingSentMs: view.timeOfDay(pingSentMs), pongMs: view.timeOfDay(pongMs) };
 }

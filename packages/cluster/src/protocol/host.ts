@@ -39,6 +39,8 @@ export type DataAction =
   | { readonly kind: 'follow'; readonly address: Address; readonly isSameMaster: boolean }
   /** Stays a replica, but takes and acknowledges nothing more until the next `follow`. */
   | { readonly kind: 'detach' }
+  /** Takes no data from its master's address until the next `follow`, but may still come to be refusing. */
+  | { readonly kind: 'distrust' }
   | { readonly kind: 'promote' }
   /** Others hold this node for failed, so if it is a master it may be replaced at any moment. */
   | { readonly kind: 'doubt' }

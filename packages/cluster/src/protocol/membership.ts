@@ -85,6 +85,8 @@ export class Membership {
     links.close(link);
     node!.hasLostAddress = true;
     node!.address = NO_ADDRESS;
+    // Whoever is there now may come to hold another shard's data, which a sync would put in the place of this one's.
+    if (node === view.myself.master) this.machine.act({ kind: 'distrust' });
     view.touch();
     return undefined;
   }

@@ -35,6 +35,8 @@ export class View {
   assignedCount = 0;
   currentEpoch = 0;
   lastVoteEpoch = 0;
+  /** How far the time of day has been set ahead of the protocol's time, which is steady. */
+  clockSkewMs = 0;
   /** Rises with every change. */
   version = 0;
   unsaved = Urgency.None;
@@ -62,6 +64,11 @@ export class View {
   touch(urgency = Urgency.Soon): void {
     this.version++;
     this.unsaved = Math.max(this.unsaved, urgency);
+  }
+
+  /** One of the protocol's times, as others are told it. 0 stands for never. */
+  timeOfDay(steadyMs: number): number {
+    return steadyMs && steadyMs + this.clockSkewMs;
   }
 
   find(id: string): ClusterNode | undefined {

@@ -34,6 +34,9 @@ export class Clients {
   heldBytes = 0;
   readonly heldBytesGrew = new Hook();
 
+  /** Connections that are no clients, but count towards `maxclients`. */
+  countOtherConnections = (): number => 0;
+
   longestBulk = 0;
   inputLimit = 0;
   outputLimits: OutputLimits = clientOutputBufferLimit.default;
@@ -67,6 +70,11 @@ export class Clients {
       this.acceptedCount = this.refusedCount = this.inputBytes = this.outputBytes = 0;
       this.readCount = this.writeCount = this.inputLimitDrops = this.outputLimitDrops = 0;
     });
+  }
+
+  /** How many more connections `maxclients` allows. */
+  get room(): number {
+    return this.kernel.config.get(maxclients) - this.connected.size - this.countOtherConnections();
   }
 
   /** Serves a new connection, or tells it why not. */
@@ -103,7 +111,7 @@ export class Clients {
   }
 
   private refusalOf({ isLocal, connection }: Client): string | undefined {
-    if (this.connected.size > this.kernel.config.get(maxclients)) return TOO_MANY_CLIENTS;
+    if (this.room < 0) return TOO_MANY_CLIENTS;
     return !isLocal && this.isProtectedFrom(connection?.endpoints.remoteIp) ? PROTECTED_MODE : undefined;
   }
 

@@ -197,7 +197,7 @@ export class Standing {
 
   private async inquire(unsure: Set<Client>): Promise<void> {
     const { kernel, history, absent } = this;
-    const startedMs = kernel.nowMs;
+    const startedMs = kernel.clock.steadyNow();
     const supervisors = this.clusterWitnesses?.() ?? this.sentinels.witnesses();
     const replicas = [...this.replicas.all.values()]
       .filter(({ introduction }) => introduction.port !== 0)
@@ -209,7 +209,7 @@ export class Standing {
       const patienceMs = absent.size > 0 ? RETURN_LIMIT_MS : SILENCE_LIMIT_MS;
       const limitMs = testimony === 'undecided' ? UNDECIDED_LIMIT_MS : patienceMs;
       const givesUp =
-        kernel.clock.now() - startedMs > limitMs || supervisors.length + replicas.length + absent.size === 0;
+        kernel.clock.steadyNow() - startedMs > limitMs || supervisors.length + replicas.length + absent.size === 0;
       if (this.unsure !== unsure) return;
       if (testimony === 'replaced') return kernel.guard(() => this.standDown('it was replaced while it was away'));
       if ((testimony === 'master' && absent.size === 0) || givesUp) return kernel.guard(() => this.endDoubt(true));

@@ -49,6 +49,7 @@ export class MasterLink {
   private options: FollowOptions;
   private masterRunId: string | undefined;
   private socket: Socket | undefined;
+  private isDistrusted = false;
   private retryMs = FIRST_RETRY_MS;
   private lastComplaint = { text: '', ms: 0 };
 
@@ -99,6 +100,12 @@ export class MasterLink {
     this.socket?.destroy();
   }
 
+  /** Another server has the master's address. The link takes no more data, but still finds out if it would refuse it. */
+  distrust(): void {
+    this.isDistrusted = true;
+    this.socket?.destroy();
+  }
+
   /** Once a second. */
   tend(): void {
     const { kernel, stream, socket, transfer } = this;
@@ -136,6 +143,7 @@ export class MasterLink {
     const { holding } = this;
     const refusal = lineage && holding && this.holdsKeys ? judge(lineage, holding, this.refusal) : undefined;
     if (refusal !== undefined) return this.refuse(master, refusal);
+    if (this.isDistrusted) throw new Error('Another node has taken its address');
 
     await master.sendLast(['REPLCONF', 'capa', 'eof', 'capa', 'psync2']);
     await this.synchronize(socket);

@@ -14,6 +14,7 @@ interface Timer {
 export class MovableClock implements Clock {
   private readonly frozenAtMs: number | undefined;
   private offsetMs = 0;
+  private rewoundMs = 0;
   private readonly timers = new Set<Timer>();
 
   constructor(frozenAtMs?: number) {
@@ -22,6 +23,10 @@ export class MovableClock implements Clock {
 
   now(): number {
     return (this.frozenAtMs ?? realNow()) + this.offsetMs;
+  }
+
+  steadyNow(): number {
+    return (this.frozenAtMs ?? systemClock.steadyNow()) + this.offsetMs + this.rewoundMs;
   }
 
   nowMicros(): number {
@@ -47,6 +52,7 @@ export class MovableClock implements Clock {
   /** Undoes every jump. Each timer keeps the time that it had left. */
   rewind(): void {
     for (const timer of this.timers) timer.atMs -= this.offsetMs;
+    this.rewoundMs += this.offsetMs;
     this.offsetMs = 0;
   }
 
