@@ -38,6 +38,11 @@ export const moduleFeatures: readonly Feature[] = [
   ...BUILT_IN.map((definition) => featureOf({ definition })),
 ];
 
+/** Whether any module is still building what its catalogue describes, such as an index. */
+export function areModulesBuilding(kernel: Kernel): boolean {
+  return [...kernel.get(Modules).loaded.values()].some(({ isBuilding }) => isBuilding);
+}
+
 /**
  * Adds to `features` the modules that `loadmodule` names, and then `given`. They are part of the server from its start,
  * so ACL rules may name their commands, and snapshots may hold their values. Rejects with a ConfigError.

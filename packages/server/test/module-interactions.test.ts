@@ -1,9 +1,11 @@
+import { defineModule } from '@cinnabar/modules/api';
 import { expect, onTestFinished, test } from 'vitest';
+import { temporaryFolder } from '../../../test-e2e/support/index.ts';
 import { startServer } from '../src/embedded/server.ts';
 
 /** `run` takes lines of words, and gives the last reply. */
-async function start() {
-  const server = await startServer();
+async function start(options) {
+  const server = await startServer(options);
   onTestFinished(() => server.close());
   const run = async (...lines) => (await Promise.all(lines.map((line) => server.call(...line.split(' '))))).at(-1);
   const rulesOf = async (key) => {
@@ -52,4 +54,26 @@ test('a field that could not be loaded again is refused', async () => {
   const { run } = await start();
   await run('FT.CREATE a SCHEMA t TEXT');
   await expect(run('FT.ALTER a SCHEMA ADD sortable AS as TAG')).rejects.toThrow('is not supported');
+});
+
+test('a snapshot with an index that cannot be read is refused, and nothing is lost', async () => {
+  const { server, run } = await start({ config: { rdbchecksum: false, rdbcompression: false } });
+  await run('FT.CREATE good SCHEMA t TEXT', 'FT.CREATE bad SCHEMA n NUMERIC');
+  const damaged = await server.snapshot();
+  damaged.write('GEOSHAP', damaged.indexOf('NUMERIC'));
+  await run('FT.DROPINDEX bad', 'HSET k t word');
+  await expect(server.restore(damaged)).rejects.toThrow(/'search' cannot read "FT.CREATE" "bad": .*'GEOSHAP'/);
+  expect(await run('FT.SEARCH good word NOCONTENT')).toEqual([1, 'k']);
+});
+
+test('a catalogue that cannot be listed fails the snapshot, and the server goes on', async () => {
+  const catalogue = { name: 'frail', list: () => JSON.parse(''), restore() {} };
+  const modules = [defineModule({ name: 'frail', catalogue })];
+  const { server, run } = await start({ modules, config: { dir: temporaryFolder() } });
+  await expect(server.snapshot()).rejects.toThrow("the catalogue of the module 'frail' could not be saved");
+  await expect(run('SAVE')).rejects.toThrow();
+  await run('BGSAVE');
+  await expect.poll(() => run('INFO persistence')).toContain('rdb_last_bgsave_status:err');
+  await run('BGREWRITEAOF').catch(() => {});
+  await expect.poll(() => run('INFO persistence')).toContain('aof_last_bgrewrite_status:err');
 });

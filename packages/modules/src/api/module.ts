@@ -57,10 +57,14 @@ export interface ModuleServer {
 export interface Catalogue<State> {
   /** Like a value type's. */
   readonly name: string;
-  /** The commands that would make it again. */
+  /** The commands that would make it again. An exception fails the snapshot. */
   list(state: State): string[][];
+  /** Sees each command as it is read, and throws if `restore` could not take it. The load then fails, and changes nothing. */
+  check?(command: Arguments): void;
   /** Data has been loaded: replace everything with what these commands, from `list`, describe. */
   restore(state: State, commands: readonly Arguments[]): void;
+  /** Whether it is still at work in the background on what it describes. An embedded server's `restore` waits for that. */
+  isBuilding?(state: State): boolean;
 }
 
 export interface Module<State = undefined> {

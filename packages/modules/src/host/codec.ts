@@ -1,7 +1,7 @@
 /** Modules' values and catalogues in the RDB format. Each is an id, which holds a name and a version, then items. */
 
-import { encodeUtf8, Slice } from '@cinnabar/bytes';
-import { Arguments } from '@cinnabar/kernel';
+import { encodeUtf8, quote, Slice } from '@cinnabar/bytes';
+import { Arguments, ReplyError } from '@cinnabar/kernel';
 import { HEAP_FULL, Type } from '@cinnabar/keyspace';
 import {
   moduleNameOf,
@@ -26,6 +26,7 @@ import { Box, type ModuleCursor, type ModuleValues } from './values.ts';
 /** Redis's mark for a module's data that comes before the keys. */
 const BEFORE_KEYS = 1;
 const CATALOGUE_VERSION = 0;
+const LONGEST_QUOTED_WORD = 128;
 
 function loadBox({ types, heap }: ModuleValues, reader: RdbReader): Box {
   const id = reader.unsigned();
@@ -82,12 +83,23 @@ function saveCatalogue(module: LoadedModule, writer: RdbWriter): void {
   items.end();
 }
 
-function readCatalogue(items: ItemReader): ArgumentCursor[] {
+function checkCommand({ definition }: LoadedModule, words: Slice[]): void {
+  try {
+    definition.catalogue!.check?.(new ArgumentCursor(Arguments.of(words)));
+  } catch (fault) {
+    const start = words.slice(0, 2).map((word) => quote(word.asBuffer().toString('latin1', 0, LONGEST_QUOTED_WORD)));
+    const cause = fault instanceof ReplyError ? fault.text : describeFault(fault);
+    throw new RdbError(`the module '${definition.name}' cannot read ${start.join(' ')}: ${cause}`);
+  }
+}
+
+function readCatalogue(module: LoadedModule, items: ItemReader): ArgumentCursor[] {
   const commands: ArgumentCursor[] = [];
   items.integer(BEFORE_KEYS, BEFORE_KEYS);
   for (let left = items.integer(0, Infinity); left > 0; left--) {
     const words: Slice[] = [];
     for (let count = items.integer(1, Infinity); count > 0; count--) words.push(Slice.of(items.bytes()));
+    checkCommand(module, words);
     commands.push(new ArgumentCursor(Arguments.of(words)));
   }
   items.end();
@@ -110,7 +122,7 @@ export function catalogueSection(modules: ReadonlyMap<string, LoadedModule>, roo
           const module = keepers().find(
             ({ definition }) => savedIdOf(definition.catalogue!.name, CATALOGUE_VERSION) === id,
           );
-          if (module !== undefined) return void read.set(module, readCatalogue(new ItemReader(reader, room)));
+          if (module !== undefined) return void read.set(module, readCatalogue(module, new ItemReader(reader, room)));
           skipModuleItems(reader);
           warnings.push(`The settings of the module type '${moduleNameOf(id)}' were not loaded`);
         },

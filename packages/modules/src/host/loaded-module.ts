@@ -1,5 +1,5 @@
-import type { Slice } from '@cinnabar/bytes';
-import type { Job, Kernel } from '@cinnabar/kernel';
+import { encodeUtf8, type Slice } from '@cinnabar/bytes';
+import { type Job, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { type Database, Keyspace } from '@cinnabar/keyspace';
 import type { Arguments, DatabaseView, Module, ModuleServer } from '../api/index.ts';
 import { describeFault } from './data.ts';
@@ -85,19 +85,28 @@ export class LoadedModule implements TypeOwner {
     this.guard('placed', (state) => type.definition.placed?.(value, key, this.viewOf(db), state));
   }
 
+  /** A module's exception becomes a ReplyError, which fails the snapshot. */
   listCatalogue(): string[][] {
-    let commands: string[][] = [];
-    if (this.started === undefined) return commands;
-    this.guard(
-      'list',
-      (state) => (commands = this.definition.catalogue!.list(state).map((words) => words.map(String))),
-    );
-    return commands;
+    if (this.started === undefined) return [];
+    const { catalogue, name } = this.definition;
+    try {
+      return catalogue!.list(this.started.state).map((words) => words.map(String));
+    } catch (fault) {
+      const cause = describeFault(fault);
+      throw new ReplyError(encodeUtf8(`ERR the catalogue of the module '${name}' could not be saved: ${cause}`));
+    }
   }
 
   restoreCatalogue(commands: readonly Arguments[]): void {
     if (this.started === undefined && commands.length === 0) return;
     this.guard('restore', (state) => this.definition.catalogue!.restore(state, commands));
+  }
+
+  get isBuilding(): boolean {
+    let isBuilding = false;
+    if (this.started !== undefined)
+      this.guard('isBuilding', (state) => (isBuilding = this.definition.catalogue?.isBuilding?.(state) === true));
+    return isBuilding;
   }
 
   private createServer(): ModuleServer {

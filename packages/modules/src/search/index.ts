@@ -97,7 +97,9 @@ export const searchModule = defineModule<Indexes>({
   catalogue: {
     name: 'ft_index0',
     list: ({ schemas }) => schemas.map((schema) => schema.toCommand()),
+    check: (args) => void new Schema(args),
     restore: (indexes, commands) => indexes.replaceAll(commands.map((args) => new Schema(args))),
+    isBuilding: ({ byName }) => [...byName.values()].some(({ isScanning }) => isScanning),
   },
   commands: {
     'ft.create': {

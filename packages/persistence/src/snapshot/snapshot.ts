@@ -53,7 +53,11 @@ export class Snapshot {
       openSpillFile: () => this.openSpillFile(),
       onChange: () => this.chunkReady.raise(),
     });
-    encoder.begin(this.spools.last.writer);
+    try {
+      encoder.begin(this.spools.last.writer);
+    } catch (error) {
+      this.spoil(error);
+    }
     this.walk = new Walk(keyspace, (databaseIndex, entry) => this.visit(databaseIndex, entry));
     void kernel.background.start(this.produce());
     this.done = new Promise((resolve, reject) => {
