@@ -30,6 +30,8 @@ export class DiskFile {
   readonly path: string;
   /** How long it is, by what has been written. */
   size: number;
+  /** How much of that is known to be on disk. */
+  syncedSize = 0;
   private readonly fs: FileSystem;
   private descriptor: number;
   private busyCount = 0;
@@ -88,10 +90,13 @@ export class DiskFile {
 
   sync(): void {
     this.fs.fdatasyncSync(this.descriptor);
+    this.syncedSize = this.size;
   }
 
-  syncLater(): Promise<void> {
-    return this.inBackground((done) => this.fs.fdatasync(this.descriptor, done));
+  async syncLater(): Promise<void> {
+    const { size } = this;
+    await this.inBackground((done) => this.fs.fdatasync(this.descriptor, done));
+    this.syncedSize = Math.max(this.syncedSize, size);
   }
 
   truncate(size: number): void {

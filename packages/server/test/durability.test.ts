@@ -132,3 +132,58 @@ test.each([true, false])('switching the AOF on builds it from the data (RDB base
   const restarted = await startWithFiles({ settings: ALWAYS, files: disk.images.kill });
   expect(restarted.run('DEBUG', 'DIGEST')).toBe(server.run('DEBUG', 'DIGEST'));
 });
+
+/** The files as a kill leaves them when a rewrite has just moved on to a new increment, with a write between any two steps. */
+async function filesJustAfterSwitch() {
+  const disk = new ModelDisk();
+  const server = await startWithFiles({ settings: { appendonly: true, appendfsync: 'no' }, fileSystem: disk });
+  const [older, newer] = [1, 2].map((sequence) => `appendonlydir/appendonly.aof.${sequence}.incr.aof`);
+  let count = 0;
+  const push = () => {
+    server.run('RPUSH', 'list', count++);
+    server.kernel.effects.flush();
+  };
+  let crash: object | undefined;
+  disk.fdatasync = (fd, done) =>
+    setImmediate(() => {
+      push();
+      if (disk.images.kill[newer]?.includes('RPUSH')) crash ??= { ...disk.images, count };
+      disk.fdatasyncSync(fd);
+      push();
+      done(null);
+    });
+  push();
+  await server.connect().send('BGREWRITEAOF');
+  await server.until(() => crash !== undefined);
+  return { files: crash.kill, older, newer, syncedBytes: crash['power cut'][older].length, count: crash.count };
+}
+
+test.each([
+  { where: 'in a command', extraBytes: 5 },
+  { where: 'between commands', extraBytes: 0 },
+])('when a power cut ends an older increment $where, the load stops there', async ({ extraBytes }) => {
+  const { files, older, newer, syncedBytes, count } = await filesJustAfterSwitch();
+  const settings = { appendonly: true };
+  expect((await startWithFiles({ settings, files })).run('LLEN', 'list')).toBe(count);
+
+  const cut = { ...files, [older]: files[older].subarray(0, syncedBytes + extraBytes) };
+  const { run, dir } = await startWithFiles({ settings, files: cut });
+  expect(run('LLEN', 'list')).toBe(String(files[older].subarray(0, syncedBytes)).match(/RPUSH/g).length);
+  const sideFile = readdirSync(join(dir, 'appendonlydir')).find((name) => name.includes('2.incr.aof.cut'));
+  expect(readFileSync(join(dir, 'appendonlydir', sideFile))).toEqual(files[newer]);
+  await expect(startWithFiles({ settings: { ...settings, 'aof-load-truncated': false }, files: cut })).rejects.toThrow(
+    'aof-load-truncated yes',
+  );
+});
+
+test('an older increment that lacks what had been synced is refused, with the way out', async () => {
+  const { files, older, newer } = await filesJustAfterSwitch();
+  const settings = { appendonly: true };
+  files[older] = files[older].subarray(0, 5);
+  await expect(startWithFiles({ settings, files })).rejects.toThrow('delete their lines from the manifest');
+
+  const manifest = 'appendonlydir/appendonly.aof.manifest';
+  files[manifest] = String(files[manifest]).replace(/.*2\.incr.*\n/, '');
+  delete files[newer];
+  expect((await startWithFiles({ settings, files })).run('DBSIZE')).toBe(0);
+});

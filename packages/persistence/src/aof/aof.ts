@@ -101,6 +101,10 @@ export class Aof implements RewrittenLog {
     this.appender.syncSoon();
   }
 
+  syncLater(): Promise<void> {
+    return this.appender.syncLater();
+  }
+
   /** Writes and syncs everything before it returns; see `failure` afterwards. */
   syncNow(): void {
     this.kernel.effects.flush();

@@ -4,6 +4,7 @@ import { type DiskFile, isSystemError } from '../disk.ts';
 import { Snapshots } from '../snapshot/snapshots.ts';
 import { GroupCommit } from './group-commit.ts';
 import { appendFsync, skipsSyncDuringSnapshot, writesTimestamps } from './parameters.ts';
+import { seamNoteAfter } from './seam.ts';
 
 const SYNC_EVERY_MS = 1000;
 
@@ -32,6 +33,7 @@ export class Appender implements EffectConsumer {
   /** Earlier increments that are still to be synced. */
   private retired: DiskFile[] = [];
   private isSyncWanted = false;
+  private lastSync: Promise<void> | undefined;
   private lastSyncMs = 0;
   private lastTimestamp = 0;
   /** Counts the times that the files so far have been given up, after which their faults do not matter. */
@@ -72,8 +74,10 @@ export class Appender implements EffectConsumer {
 
   /** Goes on in a file that follows the present one. */
   continueIn(file: DiskFile): void {
+    const note = this.file && seamNoteAfter(this.file);
     if (this.file !== undefined) this.retired.push(this.file);
     this.file = file;
+    if (note !== undefined) this.annotate(note);
     this.lastTimestamp = 0;
     this.syncSoon();
   }
@@ -115,10 +119,18 @@ export class Appender implements EffectConsumer {
       if (generation === this.generation) this.noteSync(retired, consumedBytes, failure);
       if (this.isSyncWanted) this.syncSoon();
     };
-    void syncInOrder([...retired, file]).then(
+    this.lastSync = syncInOrder([...retired, file]).then(
       () => this.kernel.guard(finish),
       (error: Error) => this.kernel.guard(() => finish(error)),
     );
+  }
+
+  /** Resolves once what has been written so far is synced, or cannot be. */
+  async syncLater(): Promise<void> {
+    await this.lastSync;
+    const { file } = this;
+    if (file !== undefined && file.syncedSize < file.size) this.kernel.guard(() => this.syncSoon());
+    await this.lastSync;
   }
 
   syncNow(): void {

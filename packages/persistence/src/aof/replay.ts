@@ -7,8 +7,12 @@ import { explained, LoadError, Loading, type Provenance, type Steps } from '../l
 import { cutTail } from './cut-tail.ts';
 import { droppableTailBytes, loadsTruncated } from './parameters.ts';
 import { AofScanner, type Flaw, type Piece, startsWithRdb } from './scanner.ts';
+import { endsBeforeSeam } from './seam.ts';
 
 const ADVICE = 'Make a backup of the AOF, then run redis-check-aof --fix on its manifest.';
+const LOAD_TRUNCATED = "set 'aof-load-truncated yes'";
+const NOT_LAST =
+  'It is not the last file, so later commands depend on it. Restore it from a backup. Or, to give up every write from there on, move the later files out of the folder and delete their lines from the manifest.';
 
 /** One load of an AOF. Its commands run as a client's do. */
 export class Replay implements Provenance {
@@ -27,20 +31,25 @@ export class Replay implements Provenance {
   /** Puts what the files hold in place of the data, or throws a LoadError. */
   *run(paths: readonly string[]): Steps {
     const keyspace = this.kernel.get(Keyspace);
+    const disk = this.kernel.get(Disk);
     const sizes = paths.map(sizeOf);
     for (const db of keyspace.databases) keyspace.flush(db);
     this.loading.progress.totalBytes = sizes.reduce((sum, size) => sum + size, 0);
     for (const [index, path] of paths.entries()) {
       // A rewrite lists its new increment a moment before it stops writing to the old one.
       const isLast = sizes.slice(index + 1).every((size) => size === 0);
+      const laterPaths = paths.slice(index + 1);
       let file: DiskFile | undefined;
       try {
-        file = this.kernel.get(Disk).open(path, 'r');
+        file = disk.open(path, 'r');
         const start = index === 0 && startsWithRdb(file) ? yield* this.loadSnapshot(file) : 0;
         const scanner = new AofScanner(file, start);
         this.loading.progress.inFile = () => scanner.offset;
         yield* this.runCommands(scanner, path);
-        if (scanner.flaw !== undefined) this.mend(file, scanner.flaw, scanner.wholeOffset, isLast);
+        const hasGap = !isLast && endsBeforeSeam(disk, file, laterPaths[0]!) && scanner.flaw?.isTorn !== false;
+        if (hasGap) this.giveUp(laterPaths, path);
+        if (scanner.flaw !== undefined) this.mend(file, scanner.flaw, scanner.wholeOffset, isLast || hasGap);
+        if (hasGap) return;
         this.loading.progress.earlierBytes += file.size;
       } catch (error) {
         throw explained(error, `Error reading the append only file ${path}`);
@@ -115,12 +124,24 @@ export class Replay implements Provenance {
     client.close();
   }
 
+  /** Empties the files whose writes came after some that a power cut has lost. */
+  private giveUp(paths: readonly string[], shortPath: string): void {
+    const { config, log, nowMs } = this.kernel;
+    const fault = `The append only file ${shortPath} has lost its last writes, which had not been synced.`;
+    if (!config.get(loadsTruncated)) throw new LoadError(`${fault} To load it up to there, ${LOAD_TRUNCATED}.`);
+    // The first goes last, as it holds the note by which a start after another crash would find the gap.
+    for (const path of paths.filter((each) => sizeOf(each) > 0).reverse()) {
+      const tailPath = cutTail(this.kernel.get(Disk), path, 0, nowMs);
+      log.warning(`${fault} Those of ${path} came later, so they are not loaded; they are kept in ${tailPath}`);
+    }
+  }
+
   private mend({ path, size }: DiskFile, { isTorn, offset, cause }: Flaw, wholeSize: number, isLast: boolean): void {
     const { config, log, nowMs } = this.kernel;
     const fault = `${isTorn ? 'Unexpected end of file' : 'Bad file format'} reading the append only file ${path}, at offset ${offset}: ${cause}.`;
-    if (!isLast) throw new LoadError(`${fault} It is not the last file, so later commands depend on it.`);
+    if (!isLast) throw new LoadError(`${fault} ${NOT_LAST}`);
     if (isTorn ? !config.get(loadsTruncated) : size - wholeSize > config.get(droppableTailBytes))
-      throw new LoadError(`${fault} ${ADVICE}${isTorn ? " Or set 'aof-load-truncated yes'." : ''}`);
+      throw new LoadError(`${fault} ${ADVICE}${isTorn ? ` Or ${LOAD_TRUNCATED}.` : ''}`);
     const tailPath = cutTail(this.kernel.get(Disk), path, wholeSize, nowMs);
     log.warning(
       `${fault} It has been loaded up to there and cut; the last ${size - wholeSize} bytes are kept in ${tailPath}`,

@@ -15,6 +15,7 @@ export interface RewrittenLog {
   readonly isEnabled: boolean;
   /** Whether the listed files hold every write, and can go on doing so. */
   readonly isSound: boolean;
+  syncLater(): Promise<void>;
   continueIn(file: DiskFile): void;
   startOver(file: DiskFile): void;
 }
@@ -121,6 +122,8 @@ export class Rewrite {
     const release = snapshots.hold();
     try {
       await log.folder.open();
+      // So that little or nothing of the present increment is at risk when the next begins; see seam.ts.
+      await log.syncLater();
       if (log.isSound && !this.cancelling.signal.aborted) this.listed = await log.folder.addIncrement();
     } finally {
       if (this.cancelling.signal.aborted) this.listed?.file.close();

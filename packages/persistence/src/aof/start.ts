@@ -40,6 +40,11 @@ export async function startFromFiles(
 
   const last = folder.manifest.increments.at(-1);
   if (last === undefined) return (await folder.addIncrement()).file;
+  // A server that was killed during a rewrite may have left these unsynced, and later writes count on them.
+  for (const { name } of folder.manifest.increments.slice(0, -1)) {
+    const earlier = disk.open(folder.pathOf(name), 'r+');
+    await earlier.syncLater().finally(() => earlier.close());
+  }
   if (folder.manifest.history.length > 0) await folder.update();
   return disk.open(folder.pathOf(last.name), 'a');
 }
