@@ -42,6 +42,31 @@ test.each(['SIGTERM', 'SIGINT'])('%s stops the server in good order, and SIGHUP 
   expect(entries(server.log).at(-1)).toMatchObject({ pid: server.pid, msg: expect.stringContaining('bye bye') });
 });
 
+/** Resolves once a script that never ends has passed the threshold. */
+async function launchBusy() {
+  const server = await launch({ args: ['--busy-reply-threshold', 1, '--hz', 1] });
+  const [caller, other] = [await server.connect(), await server.connect()];
+  const loop = () => caller.call('EVAL', 'while true do end', 0).catch(() => {});
+  void loop().then(loop);
+  await eventually(() => server.log.includes('Slow script detected'));
+  return { server, other };
+}
+
+test('SIGTERM waits for a script, and stops the server before the next one', async () => {
+  const { server, other } = await launchBusy();
+  const exit = server.kill('SIGTERM');
+  await eventually(() => server.log.includes('Received SIGTERM'));
+  await other.call('SCRIPT', 'KILL');
+  expect(await exit).toEqual({ code: 0, signal: null });
+});
+
+test('a second SIGINT does not wait for a script', async () => {
+  const { server } = await launchBusy();
+  server.signal('SIGINT');
+  await eventually(() => server.log.includes('Received SIGINT'));
+  expect(await server.kill('SIGINT')).toEqual({ code: 1, signal: null });
+});
+
 test("a port in use is the last line of the log, and the other server's PID file stays", async () => {
   const first = await launch({ args: ['--pidfile', 'redis.pid'] });
   const args = ['--bind', first.host, '--port', first.port, '--pidfile', first.file('redis.pid')];

@@ -12,7 +12,9 @@ export function handleSignals(kernel: Kernel): void {
     isStopping = true;
     log.warning(`Received ${signal} scheduling shutdown...`);
     // A command that is part-way through has left data that must not be saved.
-    while (kernel.dispatcher.suspension !== undefined) await nextTick(kernel);
+    if (kernel.dispatcher.suspension?.busy !== undefined)
+      log.warning('Waiting for the running script to end or be killed. SHUTDOWN NOSAVE does not wait.');
+    while (kernel.dispatcher.suspension !== undefined) await commandEnd(kernel);
     const words = config.get(shutdownOnSignal[signal]);
     const save = words.includes('save') || (words.includes('nosave') ? false : undefined);
     try {
@@ -33,11 +35,7 @@ export function handleSignals(kernel: Kernel): void {
   process.on('SIGHUP', () => {});
 }
 
-function nextTick({ everyTick }: Kernel): Promise<void> {
-  return new Promise((resolve) => {
-    const stopListening = everyTick.add(() => {
-      stopListening();
-      resolve();
-    });
-  });
+/** Not the next tick, which may never fall between two scripts of a client that sends one after another. */
+function commandEnd({ dispatcher }: Kernel): Promise<void> {
+  return new Promise((resolve) => dispatcher.afterCommand(resolve));
 }
