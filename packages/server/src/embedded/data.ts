@@ -2,6 +2,7 @@
 import { type Feature, type Kernel, ReplyError } from '@cinnabar/kernel';
 import { Loading, Persistence, Snapshots } from '@cinnabar/persistence';
 import { ArrivingBytes, type ByteSource } from '@cinnabar/rdb';
+import { Replication } from '@cinnabar/replication';
 
 /** The settings by which a caller asks for data files. */
 export const DATA_SETTINGS = ['dir', 'dbfilename', 'save', 'appendonly'];
@@ -25,13 +26,16 @@ export function saveData(kernel: Kernel): Buffer | Error {
   return Buffer.concat(chunks);
 }
 
-/** Clients see the old data until the new is whole. */
+/** For a master. Clients see the old data until the new is whole. */
 export async function loadData(kernel: Kernel, snapshot: Uint8Array): Promise<void> {
   const loading = kernel.get(Loading);
   const end = loading.begin({ isServing: true });
+  // No stream of writes leads to the new data, so replicas need a full sync.
+  const stopListening = loading.dataReplaced.add(() => kernel.get(Replication).history.forgetPast());
   try {
-    await loading.run(loading.snapshot(sourceOf(snapshot), { dropsOverdue: kernel.role === 'master' }));
+    await loading.run(loading.snapshot(sourceOf(snapshot), { dropsOverdue: true }));
   } finally {
+    stopListening();
     kernel.guard(end);
   }
 }

@@ -147,3 +147,77 @@ test('it keeps its own time while the test fakes timers', async () => {
   await server.clock.advance(1);
   await server.close();
 });
+
+test('reset lets earlier calls finish, and clears the logs', async () => {
+  const server = await start({ config: { 'enable-debug-command': 'yes' } });
+  await server.call('CONFIG', 'SET', 'latency-monitor-threshold', 1);
+  await server.call('DEBUG', 'SLEEP', 0.002);
+  await expect(server.call('AUTH', 'nobody', 'wrong')).rejects.toThrow('WRONGPASS');
+  const written = server.call('SET', 'k', 'v');
+  await server.reset();
+  expect([await written, await server.call('DBSIZE'), await server.call('ACL', 'LOG')]).toEqual(['OK', 0, []]);
+  expect(await server.call('LATENCY', 'LATEST')).toEqual([]);
+});
+
+test.each([{ 'min-replicas-to-write': 1 }, { 'rename-command': 'FLUSHALL ""' }])(
+  'reset works with %o',
+  async (config) => {
+    const [source, server] = [await start(), await start({ config })];
+    await source.call('SET', 'k', 'v');
+    await server.restore(await source.snapshot());
+    await server.reset();
+    expect(await server.call('DBSIZE')).toBe(0);
+  },
+);
+
+test.each(['reset', 'snapshot', 'restore'])(
+  '%s rejects while a script is overdue, and changes nothing',
+  async (method) => {
+    const server = await start({ frozenAt: 0, config: { 'busy-reply-threshold': 1 } });
+    const fixture = await server.snapshot();
+    await server.clock.advance(5);
+    const script = expect(connect(server).call('EVAL', 'while true do end', 0)).rejects.toThrow('killed');
+    await expect.poll(() => server.call('PING').catch(String)).toContain('BUSY');
+    await expect(server[method](fixture)).rejects.toThrow('BUSY');
+    await server.call('SCRIPT', 'KILL');
+    await script;
+    expect(server.clock.now()).toBe(5);
+  },
+);
+
+test.each(['reset', 'restore'])('after %s, a watch has failed and a blocked client still waits', async (method) => {
+  const server = await start();
+  const fixture = await server.snapshot();
+  const watcher = connect(server);
+  await server.call('SET', 'k', 'v');
+  await watcher.call('WATCH', 'k');
+  await watcher.call('MULTI');
+  const job = connect(server).call('BLPOP', 'jobs', 0);
+  await expect.poll(() => server.call('INFO', 'clients')).toContain('blocked_clients:1');
+  await server[method](fixture);
+  expect(await watcher.call('EXEC')).toBe(null);
+  await server.call('RPUSH', 'jobs', 'a');
+  expect(await job).toEqual(['jobs', 'a']);
+});
+
+test('restore resolves once the search indexes are whole', async () => {
+  const server = await start();
+  await server.call('FT.CREATE', 'index', 'SCHEMA', 'text', 'TEXT');
+  await server.call('EVAL', "for i = 1, 5000 do redis.call('HSET', i, 'text', 'word') end", 0);
+  await server.restore(await server.snapshot());
+  expect(await server.call('FT.SEARCH', 'index', 'word', 'LIMIT', 0, 0)).toEqual([5000]);
+});
+
+test('restore reaches replicas, and is refused on one', async () => {
+  const master = await start({ config: { 'repl-diskless-sync-delay': 0 } });
+  await master.call('SET', 'kept', 1);
+  const fixture = await master.snapshot();
+  const replica = await start({ config: { replicaof: `${master.host} ${master.port}` } });
+  const keys = () => replica.call('KEYS', '*').catch(String);
+  await master.call('RENAME', 'kept', 'later');
+  await expect.poll(keys, { timeout: 10_000 }).toEqual(['later']);
+  await expect(replica.restore(fixture)).rejects.toThrow('replica');
+  await expect(replica.reset()).rejects.toThrow('replica');
+  await master.restore(fixture);
+  await expect.poll(keys, { timeout: 10_000 }).toEqual(['kept']);
+});

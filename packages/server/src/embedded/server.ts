@@ -1,6 +1,7 @@
 import type { Parameter } from '@cinnabar/config';
 import { type Kernel, Pause } from '@cinnabar/kernel';
 import { Keyspace } from '@cinnabar/keyspace';
+import { areModulesBuilding } from '@cinnabar/modules';
 import { Persistence } from '@cinnabar/persistence';
 import { serverFeatures } from '../features.ts';
 import { DATA_SETTINGS, loadData, saveData } from './data.ts';
@@ -14,8 +15,12 @@ const RESET_COMMANDS = [
   ['FUNCTION', 'FLUSH'],
   ['SCRIPT', 'FLUSH'],
   ['SLOWLOG', 'RESET'],
+  ['LATENCY', 'RESET'],
+  ['ACL', 'LOG', 'RESET'],
   ['CONFIG', 'RESETSTAT'],
 ] as const;
+
+const ON_REPLICA = 'The data of a replica comes from its master: reset or restore that instead';
 
 function checkMs(name: string, ms: number): number {
   if (Number.isSafeInteger(ms) && ms >= 0) return ms;
@@ -55,7 +60,8 @@ class EmbeddedServer extends Instance implements Server {
   }
 
   async reset(): Promise<void> {
-    const { kernel } = this;
+    const kernel = await this.whenCaughtUp();
+    if (!this.startedAsMaster && kernel.role !== 'master') throw new Error(ON_REPLICA);
     this.dropLink();
     // First, since what follows notes the time, as of the last save.
     this.time.rewind();
@@ -66,7 +72,9 @@ class EmbeddedServer extends Instance implements Server {
     }
     const link = new LocalLink(kernel);
     try {
-      if (this.startedAsMaster && kernel.role !== 'master') await link.send('REPLICAOF', ['NO', 'ONE'], textReply);
+      if (kernel.role !== 'master') await link.send('REPLICAOF', ['NO', 'ONE'], textReply);
+      // Like a log's commands, these must run whatever has been renamed, and whatever would refuse a client's write.
+      link.client.isReplaying = true;
       await Promise.all(RESET_COMMANDS.map(([command, ...args]) => link.send(command, args, textReply)));
     } finally {
       link.client.close();
@@ -79,6 +87,7 @@ class EmbeddedServer extends Instance implements Server {
   }
 
   async snapshot(): Promise<Buffer> {
+    await this.whenCaughtUp();
     let saved!: Buffer | Error;
     await this.runJob(function* (kernel) {
       yield;
@@ -90,14 +99,26 @@ class EmbeddedServer extends Instance implements Server {
 
   async restore(snapshot: Uint8Array): Promise<void> {
     if (!ArrayBuffer.isView(snapshot)) throw new TypeError('restore takes the bytes of an RDB file, as snapshot gives');
-    await loadData(this.kernel, snapshot);
+    const kernel = await this.whenCaughtUp();
+    if (kernel.role !== 'master') throw new Error(ON_REPLICA);
+    await loadData(kernel, snapshot);
+    await this.runJob(function* () {
+      while (areModulesBuilding(kernel)) yield;
+    });
+  }
+
+  /** Commands that have been sent, and not awaited, count as earlier. Rejects rather than wait for a script that may never end. */
+  private async whenCaughtUp(): Promise<Kernel> {
+    await nextTurn();
+    await nextTurn();
+    const busy = this.kernel.dispatcher.suspension?.busy;
+    if (busy !== undefined) throw new Error(busy.text);
+    return this.kernel;
   }
 
   private async advance(ms: number): Promise<void> {
     checkMs('The time to advance by', ms);
-    // Commands that have been sent, and not awaited, count as earlier.
-    await nextTurn();
-    await nextTurn();
+    await this.whenCaughtUp();
     // A key lives through its last millisecond, which would otherwise make advancing by exactly its TTL a race.
     await this.time.tick();
     this.time.jump(ms);
