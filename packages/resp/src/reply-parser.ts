@@ -68,7 +68,16 @@ const LONGEST_LINE = 2 ** 20;
 const LARGEST_DECLARED = 2 ** 31 - 1;
 /** Code that walks a reply recurses. */
 const DEEPEST_NESTING = 1024;
+/** An array that starts empty takes room for 17, which is most of a reply of many pairs. Longer ones grow as items arrive. */
+const MOST_RESERVED_ITEMS = 16;
 const VERBATIM_PREFIX_BYTES = 'txt:'.length;
+
+interface OpenAggregate {
+  readonly type: AggregateType;
+  readonly items: ParsedReply[];
+  readonly size: number;
+  filled: number;
+}
 
 export class ReplyParser {
   private input = NO_BYTES;
@@ -76,7 +85,7 @@ export class ReplyParser {
   /** What has come since `input`. It is joined to that only once it is enough, so a long string is copied once. */
   private later: Buffer[] = [];
   private missingBytes = 0;
-  private readonly open: { readonly type: AggregateType; readonly items: ParsedReply[]; readonly size: number }[] = [];
+  private readonly open: OpenAggregate[] = [];
 
   /** The chunk must not be changed afterwards, as replies point into it. */
   feed(chunk: Buffer): void {
@@ -92,8 +101,10 @@ export class ReplyParser {
     for (let reply = this.readElement(); reply !== undefined; reply = this.readElement()) {
       for (;;) {
         if (open.length === 0) return reply;
-        const { type, items, size } = open[open.length - 1]!;
-        if (items.push(reply) < size) break;
+        const aggregate = open[open.length - 1]!;
+        const { type, items, size } = aggregate;
+        items[aggregate.filled++] = reply;
+        if (aggregate.filled < size) break;
         reply = { type, items };
         open.pop();
       }
@@ -150,7 +161,8 @@ export class ReplyParser {
     if (count < 0) return NULL_REPLY;
     const size = type === 'map' ? 2 * count : type === 'attribute' ? 2 * count + 1 : count;
     if (size === 0) return { type, items: [] };
-    if (this.open.push({ type, items: [], size }) > DEEPEST_NESTING)
+    const items = new Array<ParsedReply>(Math.min(size, MOST_RESERVED_ITEMS));
+    if (this.open.push({ type, items, size, filled: 0 }) > DEEPEST_NESTING)
       throw protocolError('a reply is nested too deeply');
     return undefined;
   }
