@@ -16,6 +16,7 @@ export class Turn {
   private woken: Client[] = [];
   private readonly replying: Client[] = [];
   private isEnding = false;
+  private isEndScheduled = false;
   private readonly endGuarded: () => void;
 
   constructor(kernel: Kernel) {
@@ -28,7 +29,7 @@ export class Turn {
   requestEnd(): void {
     if (this.isEnding) return;
     this.isEnding = true;
-    afterIo(this.endGuarded);
+    this.scheduleEnd();
   }
 
   /** Has the client go on with its input. */
@@ -51,9 +52,17 @@ export class Turn {
     for (const client of woken) client.input.continue();
   }
 
+  /** After an early `flush`, as each embedded call makes, the end that was scheduled before it still serves. */
+  private scheduleEnd(): void {
+    if (this.isEndScheduled) return;
+    this.isEndScheduled = true;
+    afterIo(this.endGuarded);
+  }
+
   private end(): void {
+    this.isEndScheduled = false;
     this.catchUp();
-    if (this.lingers?.(this.replying.length)) afterIo(this.endGuarded);
+    if (this.lingers?.(this.replying.length)) this.scheduleEnd();
     else this.flush();
   }
 
