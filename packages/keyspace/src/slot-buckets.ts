@@ -40,6 +40,23 @@ function cellOfHash(hash: number, bucketCount: number): number {
   return cellOfBucket(bucket < bucketCount ? bucket : bucket - half);
 }
 
+/** For so few, this is quicker than making the two views that a native copy needs. */
+function copyHashes(source: Int32Array, start: number, target: Int32Array, at: number, count: number): void {
+  for (let i = 0; i < count; i++) target[at + i] = source[start + i]!;
+}
+
+/** Gathers the hashes that lack `bit` at the start, and returns where they end. A branch would be mispredicted. */
+function partition(hashes: Int32Array, start: number, end: number, bit: number): number {
+  let middle = start;
+  for (let at = start; at < end; at++) {
+    const hash = hashes[at]!;
+    hashes[at] = hashes[middle]!;
+    hashes[middle] = hash;
+    middle += ((hash & bit) - 1) >>> 31;
+  }
+  return middle;
+}
+
 export class SlotBuckets {
   private readonly arena: Arena;
   private readonly table: HashTable;
@@ -52,11 +69,12 @@ export class SlotBuckets {
     this.lookahead = new Lookahead(arena, MOST_PREFETCHED);
   }
 
-  add(slot: number, hash: number): void {
+  /** Adds `hashes[start]` up to `hashes[end]`, and may reorder them. */
+  add(slot: number, hashes: Int32Array, start: number, end: number): void {
     if (this.root === NULL) this.createRoot();
     const length = this.arena.getWord(this.root, slot * 2 + LENGTH);
-    if (length >= 0 && length < SPLIT_AT * 2) this.append(this.root, slot * 2, hash);
-    else this.addToLarge(slot, hash);
+    if (length >= 0 && length + end - start <= SPLIT_AT * 2) this.append(this.root, slot * 2, hashes, start, end);
+    else this.addToLarge(slot, hashes, start, end);
   }
 
   remove(slot: number, hash: number): void {
@@ -136,13 +154,12 @@ export class SlotBuckets {
     this.arena.wordsOf(this.root).fill(0, wordIndexOf(this.root), wordIndexOf(this.root) + SLOT_COUNT * 2);
   }
 
-  private append(holder: Pointer, cell: number, hash: number): void {
-    const words = this.arena.wordsOf(holder);
-    const at = wordIndexOf(holder) + cell;
-    const length = words[at + LENGTH]!;
-    if ((length & (STEP - 1)) === 0) words[at] = this.resize(words[at]!, length + STEP, length);
-    this.arena.setWord(words[at]!, length, hash);
-    words[at + LENGTH] = length + 1;
+  private append(holder: Pointer, cell: number, hashes: Int32Array, start: number, end: number): void {
+    const { arena } = this;
+    const length = arena.getWord(holder, cell + LENGTH);
+    const bucket = this.resize(arena.getWord(holder, cell), length + end - start, length);
+    copyHashes(hashes, start, arena.wordsOf(bucket), wordIndexOf(bucket) + length, end - start);
+    this.setCell(holder, cell, bucket, length + end - start);
   }
 
   private takeOut(holder: Pointer, cell: number, hash: number): void {
@@ -171,16 +188,11 @@ export class SlotBuckets {
     if (capacity === 0) return NULL;
     const { arena } = this;
     const copy = arena.allocate(bytesFor(capacity));
-    const from = arena.wordsOf(bucket);
-    const to = arena.wordsOf(copy);
-    const start = wordIndexOf(bucket) + first;
-    const at = wordIndexOf(copy);
-    // For so few, this is quicker than making the two views that a native copy needs.
-    for (let i = 0; i < length; i++) to[at + i] = from[start + i]!;
+    copyHashes(arena.wordsOf(bucket), wordIndexOf(bucket) + first, arena.wordsOf(copy), wordIndexOf(copy), length);
     return copy;
   }
 
-  private addToLarge(slot: number, hash: number): void {
+  private addToLarge(slot: number, hashes: Int32Array, start: number, end: number): void {
     const { arena, root } = this;
     const length = arena.getWord(root, slot * 2 + LENGTH);
     if (length >= 0) {
@@ -190,11 +202,22 @@ export class SlotBuckets {
       this.setCell(root, slot * 2, created, -1);
     }
     const directory = arena.getWord(root, slot * 2);
-    const bucketCount = -arena.getWord(root, slot * 2 + LENGTH);
-    const count = arena.getWord(directory, 0) + 1;
+    const count = arena.getWord(directory, 0) + end - start;
     arena.setWord(directory, 0, count);
-    this.append(directory, cellOfHash(hash, bucketCount), hash);
-    if (count > bucketCount * SPLIT_AT) this.split(slot, bucketCount);
+    let bucketCount = -arena.getWord(root, slot * 2 + LENGTH);
+    while (count > bucketCount * SPLIT_AT) this.split(slot, bucketCount++);
+    this.distribute(slot, 0, 1, hashes, start, end);
+  }
+
+  /** For hashes whose bits below `bit` are those of `bucket`. */
+  private distribute(slot: number, bucket: number, bit: number, hashes: Int32Array, start: number, end: number): void {
+    const { arena, root } = this;
+    if (start === end) return;
+    const hasBeenSplit = bucket + bit < -arena.getWord(root, slot * 2 + LENGTH);
+    if (!hasBeenSplit) return this.append(arena.getWord(root, slot * 2), cellOfBucket(bucket), hashes, start, end);
+    const middle = partition(hashes, start, end, bit);
+    this.distribute(slot, bucket, bit * 2, hashes, start, middle);
+    this.distribute(slot, bucket + bit, bit * 2, hashes, middle, end);
   }
 
   private removeFromLarge(slot: number, hash: number, buckets: number): void {
@@ -219,16 +242,8 @@ export class SlotBuckets {
     const cell = cellOfBucket(added - bit);
     const bucket = arena.getWord(directory, cell);
     const length = arena.getWord(directory, cell + LENGTH);
-    const words = arena.wordsOf(bucket);
     const first = wordIndexOf(bucket);
-    let kept = 0;
-    // The hashes that stay gather at the start. A branch on their bit would be mispredicted half of the time.
-    for (let i = 0; i < length; i++) {
-      const hash = words[first + i]!;
-      words[first + i] = words[first + kept]!;
-      words[first + kept] = hash;
-      kept += ((hash & bit) - 1) >>> 31;
-    }
+    const kept = partition(arena.wordsOf(bucket), first, first + length, bit) - first;
     this.setCell(directory, cellOfBucket(added), this.copyOf(bucket, kept, length - kept), length - kept);
     this.setCell(directory, cell, this.resize(bucket, kept, kept), kept);
   }
@@ -240,8 +255,8 @@ export class SlotBuckets {
     const bucket = arena.getWord(old, cellOfBucket(last));
     const length = arena.getWord(old, cellOfBucket(last) + LENGTH);
     const directory = this.resizeDirectory(slot, last, last);
-    for (let i = 0; i < length; i++)
-      this.append(directory, cellOfBucket(last - floorPower(last)), arena.getWord(bucket, i));
+    const first = wordIndexOf(bucket);
+    this.append(directory, cellOfBucket(last - floorPower(last)), arena.wordsOf(bucket), first, first + length);
     if (bucket !== NULL) arena.free(bucket);
     return directory;
   }

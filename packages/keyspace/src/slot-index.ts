@@ -5,7 +5,7 @@
  * to the journal of its group of 128 slots, whose end is in the cache. A journal is played into the buckets, which then
  * stay in the cache too, when one of its slots is listed, when it is long, or when its removals waste much memory.
  *
- *   chunk of a journal:  hash i32 | slot in its group, +128 for a removal u8 | hash i32 | ...
+ *   chunk of a journal:  hash i32 | kind u8: the slot in its group, +128 for a removal | hash i32 | ...
  */
 import { SLOT_COUNT, type Slice, slotOf } from '@cinnabar/bytes';
 import { type Arena, type HashTable, NULL, offsetOf, type Pointer } from '@cinnabar/structures';
@@ -14,10 +14,12 @@ import { SlotBuckets } from './slot-buckets.ts';
 const GROUP_SHIFT = 7;
 const GROUP_SLOTS = 128;
 const REMOVAL = 128;
+const KINDS = 256;
 const CHANGE_BYTES = 5;
 const CHUNK_BYTES = 1020;
 /** Playing so many takes under a millisecond. Each group's limit is a little higher, or all would fill at once. */
 const MOST_CHUNKS = 64;
+const MOST_CHANGES = ((MOST_CHUNKS + SLOT_COUNT / GROUP_SLOTS / 2) * CHUNK_BYTES) / CHANGE_BYTES;
 /** A journal may hold one removal for so many of its group's keys, and a few more. */
 const KEYS_PER_REMOVAL = 16;
 const FREE_REMOVALS = 64;
@@ -59,6 +61,9 @@ export class SlotIndex {
   private readonly buckets: SlotBuckets;
   private readonly counts = new Int32Array(SLOT_COUNT);
   private readonly journals = Array.from({ length: SLOT_COUNT / GROUP_SLOTS }, () => new Journal());
+  /** Scratch for `play`. */
+  private readonly sorted = new Int32Array(MOST_CHANGES);
+  private readonly ends = new Int32Array(KINDS);
 
   constructor(arena: Arena, table: HashTable) {
     this.arena = arena;
@@ -102,13 +107,13 @@ export class SlotIndex {
     yield* this.buckets.compact();
   }
 
-  private record(slot: number, hash: number, kind: number): Journal {
+  private record(slot: number, hash: number, removal: number): Journal {
     const journal = this.journals[slot >> GROUP_SHIFT]!;
     if (journal.tailBytes === CHUNK_BYTES) this.extend(slot >> GROUP_SHIFT);
     const view = this.arena.viewOf(journal.tail);
     const at = offsetOf(journal.tail) + journal.tailBytes;
     view.setInt32(at, hash, true);
-    view.setUint8(at + 4, (slot & (GROUP_SLOTS - 1)) | kind);
+    view.setUint8(at + 4, (slot & (GROUP_SLOTS - 1)) | removal);
     journal.tailBytes += CHANGE_BYTES;
     return journal;
   }
@@ -121,20 +126,39 @@ export class SlotIndex {
     journal.chunks.push(journal.tail);
   }
 
+  /** A slot takes all its additions at once, so that a bucket grows once. Its removals can as well come after them. */
   private play(group: number): void {
-    const { arena, buckets } = this;
+    const { buckets, sorted, ends } = this;
     const journal = this.journals[group]!;
-    for (const chunk of journal.chunks) {
-      const view = arena.viewOf(chunk);
-      const end = offsetOf(chunk) + (chunk === journal.tail ? journal.tailBytes : CHUNK_BYTES);
-      for (let at = offsetOf(chunk); at < end; at += CHANGE_BYTES) {
-        const change = view.getUint8(at + 4);
-        const slot = (group << GROUP_SHIFT) | (change & (GROUP_SLOTS - 1));
-        if (change < REMOVAL) buckets.add(slot, view.getInt32(at, true));
-        else buckets.remove(slot, view.getInt32(at, true));
-      }
+    if (journal.chunks.length === 0) return;
+    this.sortByKind(journal);
+    for (let kind = 0, start = 0; kind < KINDS; start = ends[kind++]!) {
+      const slot = (group << GROUP_SHIFT) | (kind & (GROUP_SLOTS - 1));
+      if (kind >= REMOVAL) for (let at = start; at < ends[kind]!; at++) buckets.remove(slot, sorted[at]!);
+      else if (start < ends[kind]!) buckets.add(slot, sorted, start, ends[kind]!);
     }
     this.empty(journal);
+  }
+
+  /** Puts the journal's hashes in `sorted`, where those of each kind stop at `ends[kind]`. */
+  private sortByKind({ chunks, tail, tailBytes }: Journal): void {
+    const { arena, ends, sorted } = this;
+    const endOf = (chunk: Pointer): number => offsetOf(chunk) + (chunk === tail ? tailBytes : CHUNK_BYTES);
+    ends.fill(0);
+    for (const chunk of chunks) {
+      const view = arena.viewOf(chunk);
+      for (let at = offsetOf(chunk), end = endOf(chunk); at < end; at += CHANGE_BYTES) ends[view.getUint8(at + 4)]!++;
+    }
+    for (let kind = 0, start = 0; kind < KINDS; kind++) {
+      const count = ends[kind]!;
+      ends[kind] = start;
+      start += count;
+    }
+    for (const chunk of chunks) {
+      const view = arena.viewOf(chunk);
+      for (let at = offsetOf(chunk), end = endOf(chunk); at < end; at += CHANGE_BYTES)
+        sorted[ends[view.getUint8(at + 4)]!++] = view.getInt32(at, true);
+    }
   }
 
   private empty(journal: Journal): void {
