@@ -3,8 +3,10 @@ import type { Kernel } from './kernel.ts';
 
 const SHORTEST_SLICE_MS = 1;
 const LONGEST_SLICE_MS = 25;
-/** After a long turn, a slice is this share of it. Otherwise slow commands would starve expiry and snapshots. */
+/** While turns are long, a slice is this share of one. Otherwise slow commands would starve expiry and snapshots. */
 const SHARE_OF_TURN = 1 / 3;
+/** Turns are averaged over about so many, or the slice after a lone stall would make that stall longer. */
+const AVERAGED_TURNS = 8;
 
 /**
  * Long work, cut into steps of some microseconds. Commands run between steps, so a job may keep no pointer across a
@@ -23,6 +25,7 @@ export class Background {
   private readonly runnable: RunningJob[] = [];
   private isScheduled = false;
   private scheduledMs = 0;
+  private usualTurnMs = 0;
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
@@ -53,7 +56,8 @@ export class Background {
     dispatcher.currentClient = undefined;
     this.kernel.readClock();
     const startMs = stopwatchMs();
-    const shareMs = (startMs - this.scheduledMs) * SHARE_OF_TURN;
+    this.usualTurnMs += (startMs - this.scheduledMs - this.usualTurnMs) / AVERAGED_TURNS;
+    const shareMs = this.usualTurnMs * SHARE_OF_TURN;
     const endMs = startMs + Math.min(Math.max(shareMs, SHORTEST_SLICE_MS), LONGEST_SLICE_MS);
     do {
       this.step(this.runnable.shift()!);
