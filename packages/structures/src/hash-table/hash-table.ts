@@ -1,6 +1,6 @@
 /**
  * The one hash table, for the keyspace and for hashes, sets and sorted sets: extendible hashing, wholly in the arena.
- * directory.ts has its layout, and how it grows and shrinks.
+ * directory.ts has its layout, and how it grows and shrinks; traversable.ts has the walks over it.
  *
  * The table holds pointers to records (see record.ts), which are its owner's to make and free. A HashTable object is a
  * cursor: `open` it on any table that has the same record prefix. Do not change a table that another one has open.
@@ -10,7 +10,6 @@ import { hashOf, Slice } from '@cinnabar/bytes';
 import type { Arena } from '../arena/arena.ts';
 import { NULL, offsetOf, type Pointer, wordIndexOf } from '../arena/pointer.ts';
 import {
-  Directory,
   directoryIndex,
   HASH_RANGE,
   Header,
@@ -28,28 +27,19 @@ import {
   NO_SLOT,
   placeInPage,
   RECORD,
-  recordWithHash,
   replaceRecords,
-  SLOT_BYTES,
-  SLOT_WORDS_A_PAGE,
   slotOfRecord,
-  touchRecord,
-  touchRecords,
   vacateSlot,
 } from './page.ts';
 import { hasKey, readKey, skipKey, storedKeyBytes, writeKey } from './record.ts';
+import { Traversable } from './traversable.ts';
 
 const UNREAD_PAGES_A_STEP = 256;
 
-/** Returns true if it wants no more. */
-type Visit = (record: Pointer, hash: number) => boolean | void;
-
-export class HashTable extends Directory {
+export class HashTable extends Traversable {
   private readonly prefixBytes: number;
   /** Lookups that `prefetch` has made already. Dropped when any record may have moved. */
   private prefetched: Lookahead | undefined;
-  /** Scratch for one page, made on first use. */
-  private gathered: Int32Array | undefined;
 
   constructor(arena: Arena, prefixBytes: number) {
     super(arena);
@@ -253,81 +243,6 @@ export class HashTable extends Directory {
   }
 
   /**
-   * A record chosen uniformly, or NULL if there is none. Tries random slots until one is taken, since moving on to
-   * the next taken slot would favour the records that follow a gap.
-   */
-  sample(random: () => number = Math.random): Pointer {
-    while (this.size > 0) {
-      const place = random() * (1 << this.depth);
-      const index = Math.floor(place);
-      if (this.firstIndexOfPage(index) !== index) continue;
-      const record = this.arena.getWord(this.pageAt(index), Math.floor((place - index) * (this.mask + 1)) * 2 + RECORD);
-      if (record !== NULL) return record;
-    }
-    return NULL;
-  }
-
-  /**
-   * Appends about `wanted` records to `records` (and their hashes to `hashes`), starting from `cursor`, and returns
-   * the cursor to go on from. Both the first cursor and the last are 0. A record that is there throughout a scan
-   * comes up exactly once.
-   */
-  scan(cursor: number, wanted: number, records: Pointer[], hashes?: number[]): number {
-    const enough = records.length + wanted;
-    let from = cursor;
-    while (from < HASH_RANGE && records.length < enough) {
-      const index = this.firstIndexOfPage(directoryIndex(from, this.depth));
-      const pageRange = HASH_RANGE / (1 << this.depthAt(index));
-      const pageEnd = index * (HASH_RANGE / (1 << this.depth)) + pageRange;
-      // Aiming a little high mostly spares a second pass over the page.
-      const missing = enough - records.length;
-      const share = (missing + Math.sqrt(missing)) / Math.max(this.countAt(index), 1);
-      const to = Math.min(pageEnd, from + Math.ceil(pageRange * share));
-      this.collect(this.pageAt(index), from, to, records, hashes);
-      from = to;
-    }
-    return from < HASH_RANGE ? from : 0;
-  }
-
-  /** Copies the taken slots of the page at `cursor` (a cursor as in `scan`), and returns how many words they fill. */
-  gatherPage(cursor: number, slots: Int32Array): number {
-    return gatherSlots(this.arena, this.pageAt(directoryIndex(cursor, this.depth)), this.mask, slots);
-  }
-
-  /** The cursor at which the next page starts, or 0 after the last. */
-  nextPage(cursor: number): number {
-    const index = this.firstIndexOfPage(directoryIndex(cursor, this.depth));
-    return ((index + this.placesOfPage(index)) * (HASH_RANGE / (1 << this.depth))) % HASH_RANGE;
-  }
-
-  /** Appends the records whose hashes, read as unsigned, are at least `start` and below `end`. */
-  collectRange(start: number, end: number, records: Pointer[]): void {
-    for (let from = start; from < end; ) {
-      const index = this.firstIndexOfPage(directoryIndex(from, this.depth));
-      const to = Math.min(end, (index + this.placesOfPage(index)) * (HASH_RANGE / (1 << this.depth)));
-      this.collect(this.pageAt(index), from, to, records, undefined);
-      from = to;
-    }
-  }
-
-  /**
-   * Visits records until `visit` returns true. It must not change the table, or walk this cursor. Those whose hash a
-   * `sieve` lacks are passed over unread.
-   */
-  walk(visit: Visit, sieve?: HashTable): boolean {
-    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      if (this.walkPage(this.pageAt(index), visit, sieve)) return true;
-    }
-    return false;
-  }
-
-  /** Like `walk`, for the page at `cursor`, which may start before it. Returns the cursor of the next, as `nextPage`. */
-  walkPageAt(cursor: number, visit: Visit): number {
-    this.walkPage(this.pageAt(directoryIndex(cursor, this.depth)), visit, undefined);
-    return this.nextPage(cursor);
-  }
-
-  /**
    * Frees the table a little at a time, and passes each record to `release`, if given. The cursor must not be used for
    * anything else until that is done.
    */
@@ -361,24 +276,6 @@ export class HashTable extends Directory {
     return this.nextPage(cursor);
   }
 
-  /** The memory of the table itself, without its records. */
-  overheadBytes(): number {
-    if (this.header === NULL) return 0;
-    let bytes = this.arena.sizeOf(this.header) + this.arena.sizeOf(this.directory);
-    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      bytes += (this.mask + 1) * SLOT_BYTES;
-    }
-    return bytes;
-  }
-
-  /** The same with its records, which it estimates from so many of them; 0 means all. */
-  memoryUsage(samples: number): number {
-    const records: Pointer[] = [];
-    this.scan(0, samples || this.size, records);
-    const sampledBytes = records.reduce((sum, record) => sum + this.arena.sizeOf(record), 0);
-    return this.overheadBytes() + Math.round((sampledBytes * this.size) / Math.max(records.length, 1));
-  }
-
   private *destroyPages(empty: ((page: Pointer) => void) | undefined): Generator<void> {
     this.prefetched = undefined;
     if (this.header === NULL) return;
@@ -392,24 +289,6 @@ export class HashTable extends Directory {
     this.open(NULL);
   }
 
-  /** Keeps the gathered slots whose hashes are here too, and fetches this table's records for them. */
-  private sift(slots: Int32Array, filled: number): number {
-    const { arena, depth, mask } = this;
-    let kept = 0;
-    let sum = 0;
-    for (let at = 0; at < filled; at += 2) {
-      const hash = slots[at + HASH]!;
-      const own = recordWithHash(arena, this.pageAt(directoryIndex(hash, depth)), mask, hash);
-      if (own === NULL) continue;
-      sum ^= touchRecord(arena, own);
-      slots[kept + HASH] = hash;
-      slots[kept + RECORD] = slots[at + RECORD]!;
-      kept += 2;
-    }
-    arena.touchedSum = sum & 1;
-    return kept;
-  }
-
   private slotHolding(page: Pointer, hash: number, record: Pointer): number {
     const slot = slotOfRecord(this.arena, page, this.mask, hash, record);
     if (slot === NO_SLOT) throw new Error(`Record ${record} is not in its hash table`);
@@ -418,31 +297,5 @@ export class HashTable extends Directory {
 
   private haveSameKey(a: Pointer, b: Pointer): boolean {
     return this.keyOf(a, new Slice()).equals(this.keyOf(b, new Slice()));
-  }
-
-  /** The page's records are fetched together, so that the misses overlap. */
-  private walkPage(page: Pointer, visit: Visit, sieve: HashTable | undefined): boolean {
-    const { arena, slots } = this;
-    let filled = gatherSlots(arena, page, this.mask, slots);
-    if (sieve !== undefined) filled = sieve.sift(slots, filled);
-    touchRecords(arena, slots, 0, filled);
-    for (let at = 0; at < filled; at += 2) if (visit(slots[at + RECORD]!, slots[at + HASH]!) === true) return true;
-    return false;
-  }
-
-  private get slots(): Int32Array {
-    this.gathered ??= new Int32Array(SLOT_WORDS_A_PAGE);
-    return this.gathered;
-  }
-
-  private collect(page: Pointer, from: number, to: number, records: Pointer[], hashes: number[] | undefined): void {
-    const words = this.arena.wordsOf(page);
-    const lowest = from | 0;
-    const widest = (to - from - 1) >>> 0;
-    for (let at = wordIndexOf(page), last = at + this.mask * 2; at <= last; at += 2) {
-      if ((words[at + HASH]! - lowest) >>> 0 > widest || words[at + RECORD] === NULL) continue;
-      records.push(words[at + RECORD]!);
-      hashes?.push(words[at + HASH]!);
-    }
   }
 }
