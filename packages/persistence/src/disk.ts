@@ -27,7 +27,8 @@ export function isSystemError(error: unknown): error is NodeJS.ErrnoException {
 
 /** An open file. The methods that end in `Later` work off the command thread. */
 export class DiskFile {
-  readonly path: string;
+  /** Whoever renames it while it is in use keeps this up. */
+  path: string;
   /** How long it is, by what has been written. */
   size: number;
   /** How much of that is known to be on disk. */

@@ -134,9 +134,11 @@ test.each([true, false])('switching the AOF on builds it from the data (RDB base
 });
 
 /** The files as a kill leaves them when a rewrite has just moved on to a new increment, with a write between any two steps. */
-async function filesJustAfterSwitch() {
+async function filesJustAfterSwitch({ startsOn = true } = {}) {
   const disk = new ModelDisk();
-  const server = await startWithFiles({ settings: { appendonly: true, appendfsync: 'no' }, fileSystem: disk });
+  const server = await startWithFiles({ settings: { appendonly: startsOn, appendfsync: 'no' }, fileSystem: disk });
+  await server.connect().send('CONFIG SET appendonly yes');
+  await server.until(() => server.info('aof_rewrite_in_progress') === '0');
   const [older, newer] = [1, 2].map((sequence) => `appendonlydir/appendonly.aof.${sequence}.incr.aof`);
   let count = 0;
   const push = () => {
@@ -161,8 +163,9 @@ async function filesJustAfterSwitch() {
 test.each([
   { where: 'in a command', extraBytes: 5 },
   { where: 'between commands', extraBytes: 0 },
-])('when a power cut ends an older increment $where, the load stops there', async ({ extraBytes }) => {
-  const { files, older, newer, syncedBytes, count } = await filesJustAfterSwitch();
+  { where: 'that began under a temporary name', extraBytes: 0, startsOn: false },
+])('when a power cut ends an older increment $where, the load stops there', async ({ extraBytes, startsOn }) => {
+  const { files, older, newer, syncedBytes, count } = await filesJustAfterSwitch({ startsOn });
   const settings = { appendonly: true };
   expect((await startWithFiles({ settings, files })).run('LLEN', 'list')).toBe(count);
 
@@ -186,4 +189,57 @@ test('an older increment that lacks what had been synced is refused, with the wa
   files[manifest] = String(files[manifest]).replace(/.*2\.incr.*\n/, '');
   delete files[newer];
   expect((await startWithFiles({ settings, files })).run('DBSIZE')).toBe(0);
+});
+
+test('an older increment that lacks whole commands that had been synced is refused', async () => {
+  const { files, older } = await filesJustAfterSwitch();
+  files[older] = files[older].subarray(0, files[older].indexOf('*3'));
+  await expect(startWithFiles({ settings: { appendonly: true }, files })).rejects.toThrow('Restore it from a backup');
+});
+
+/** A busy rewrite has writes during each sync, enough that the bytes at risk at a switch outnumber those of a base. */
+async function startWithBusyWriter() {
+  const disk = new ModelDisk();
+  const server = await startWithFiles({ settings: { appendonly: true, appendfsync: 'no' }, fileSystem: disk });
+  const { fdatasync } = disk;
+  let writesPerSync = 0;
+  disk.fdatasync = (fd, done) => {
+    setImmediate(() => {
+      for (let i = 0; i < writesPerSync; i++) server.run('INCR', 'count');
+      server.kernel.effects.flush();
+    });
+    fdatasync(fd, done);
+  };
+  const rewrite = async ({ isBusy }) => {
+    writesPerSync = isBusy ? 100 : 0;
+    await server.connect().send('BGREWRITEAOF');
+    await server.until(() => server.info('aof_rewrite_in_progress') === '0');
+  };
+  const expectKillToLoseNothing = async () => {
+    const [files, count] = [disk.images.kill, server.run('GET', 'count')];
+    expect(Object.values(files).join()).toContain('#unsynced-before');
+    expect((await startWithFiles({ settings: { appendonly: true }, files })).run('GET', 'count')).toBe(count);
+  };
+  return { disk, rewrite, expectKillToLoseNothing };
+}
+
+test('a base is not taken for a short copy of the increment that it replaced', async () => {
+  const { rewrite, expectKillToLoseNothing } = await startWithBusyWriter();
+  await rewrite({ isBusy: true });
+  await expectKillToLoseNothing();
+});
+
+test('an increment that a failed rewrite listed and never used is not taken for a short one', async () => {
+  const { disk, rewrite, expectKillToLoseNothing } = await startWithBusyWriter();
+  const [open, rename] = [disk.openSync.bind(disk), disk.renameSync.bind(disk)];
+  const failForBase = (call) => (path, other) => {
+    if (path.endsWith('.base')) throw diskFull();
+    return call(path, other);
+  };
+  disk.openSync = failForBase(open);
+  await rewrite({ isBusy: false });
+  [disk.openSync, disk.renameSync] = [open, failForBase(rename)];
+  await rewrite({ isBusy: true });
+  expect(disk.images.kill['appendonlydir/appendonly.aof.2.incr.aof']).toHaveLength(0);
+  await expectKillToLoseNothing();
 });

@@ -7,7 +7,7 @@ import { explained, LoadError, Loading, type Provenance, type Steps } from '../l
 import { cutTail } from './cut-tail.ts';
 import { droppableTailBytes, loadsTruncated } from './parameters.ts';
 import { AofScanner, type Flaw, type Piece, startsWithRdb } from './scanner.ts';
-import { endsBeforeSeam } from './seam.ts';
+import { lossBeforeSeam } from './seam.ts';
 
 const ADVICE = 'Make a backup of the AOF, then run redis-check-aof --fix on its manifest.';
 const LOAD_TRUNCATED = "set 'aof-load-truncated yes'";
@@ -37,8 +37,8 @@ export class Replay implements Provenance {
     this.loading.progress.totalBytes = sizes.reduce((sum, size) => sum + size, 0);
     for (const [index, path] of paths.entries()) {
       // A rewrite lists its new increment a moment before it stops writing to the old one.
-      const isLast = sizes.slice(index + 1).every((size) => size === 0);
-      const laterPaths = paths.slice(index + 1);
+      const laterPaths = paths.filter((_, later) => later > index && sizes[later]! > 0);
+      const isLast = laterPaths.length === 0;
       let file: DiskFile | undefined;
       try {
         file = disk.open(path, 'r');
@@ -46,7 +46,9 @@ export class Replay implements Provenance {
         const scanner = new AofScanner(file, start);
         this.loading.progress.inFile = () => scanner.offset;
         yield* this.runCommands(scanner, path);
-        const hasGap = !isLast && endsBeforeSeam(disk, file, laterPaths[0]!) && scanner.flaw?.isTorn !== false;
+        const loss = isLast ? undefined : lossBeforeSeam(disk, file, laterPaths[0]!);
+        if (loss === 'synced') throw new LoadError(`The append only file ${path} has been cut short. ${NOT_LAST}`);
+        const hasGap = loss === 'unsynced' && scanner.flaw?.isTorn !== false;
         if (hasGap) this.giveUp(laterPaths, path);
         if (scanner.flaw !== undefined) this.mend(file, scanner.flaw, scanner.wholeOffset, isLast || hasGap);
         if (hasGap) return;
@@ -130,7 +132,7 @@ export class Replay implements Provenance {
     const fault = `The append only file ${shortPath} has lost its last writes, which had not been synced.`;
     if (!config.get(loadsTruncated)) throw new LoadError(`${fault} To load it up to there, ${LOAD_TRUNCATED}.`);
     // The first goes last, as it holds the note by which a start after another crash would find the gap.
-    for (const path of paths.filter((each) => sizeOf(each) > 0).reverse()) {
+    for (const path of paths.toReversed()) {
       const tailPath = cutTail(this.kernel.get(Disk), path, 0, nowMs);
       log.warning(`${fault} Those of ${path} came later, so they are not loaded; they are kept in ${tailPath}`);
     }

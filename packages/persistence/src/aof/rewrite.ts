@@ -75,7 +75,7 @@ export class Rewrite {
   private base: BaseDraft | undefined;
   private snapshot: Snapshot | undefined;
   private listed: { readonly part: Part; readonly file: DiskFile } | undefined;
-  private unlistedPath: string | undefined;
+  private unlisted: DiskFile | undefined;
   private noteBegun!: () => void;
 
   constructor(kernel: Kernel, log: RewrittenLog) {
@@ -107,10 +107,12 @@ export class Rewrite {
     const base = await this.base!.commit();
     signal.throwIfAborted();
     const increments = this.listed === undefined ? [] : [this.listed.part];
-    if (this.unlistedPath !== undefined) {
+    if (this.unlisted !== undefined) {
       increments[0] = folder.nextPart('incr');
-      this.kernel.get(Disk).rename(this.unlistedPath, folder.pathOf(increments[0].name));
-      this.unlistedPath = undefined;
+      const path = folder.pathOf(increments[0].name);
+      this.kernel.get(Disk).rename(this.unlisted.path, path);
+      this.unlisted.path = path;
+      this.unlisted = undefined;
     }
     this.base = undefined;
     await folder.replaceAll(base, increments);
@@ -139,8 +141,8 @@ export class Rewrite {
     if (listed !== undefined && log.isSound) log.continueIn(listed.file);
     else if (log.isEnabled) {
       listed?.file.close();
-      this.unlistedPath = log.folder.temporaryPath('incr');
-      log.startOver(kernel.get(Disk).open(this.unlistedPath, 'w'));
+      this.unlisted = kernel.get(Disk).open(log.folder.temporaryPath('incr'), 'w');
+      log.startOver(this.unlisted);
     }
     kernel.log.notice(`Background append only file rewriting started by pid ${process.pid}`);
     this.noteBegun();
@@ -168,9 +170,9 @@ export class Rewrite {
     this.base?.discard();
     this.base = undefined;
     if (!this.hasBegun) this.listed?.file.close();
-    if (this.unlistedPath === undefined) return;
-    this.kernel.log.notice(`Removing the temp incr aof file ${this.unlistedPath}`);
-    this.kernel.get(Disk).remove(this.unlistedPath);
-    this.unlistedPath = undefined;
+    if (this.unlisted === undefined) return;
+    this.kernel.log.notice(`Removing the temp incr aof file ${this.unlisted.path}`);
+    this.kernel.get(Disk).remove(this.unlisted.path);
+    this.unlisted = undefined;
   }
 }
