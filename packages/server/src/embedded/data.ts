@@ -1,6 +1,6 @@
 /** A server's data as the bytes of an RDB file. */
 import { type Feature, type Kernel, ReplyError } from '@cinnabar/kernel';
-import { Loading, Persistence, Snapshots } from '@cinnabar/persistence';
+import { Aof, Loading, Persistence, Snapshots } from '@cinnabar/persistence';
 import { ArrivingBytes, type ByteSource } from '@cinnabar/rdb';
 import { Replication } from '@cinnabar/replication';
 
@@ -38,6 +38,8 @@ export async function loadData(kernel: Kernel, snapshot: Uint8Array): Promise<vo
     stopListening();
     kernel.guard(end);
   }
+  // Until the AOF has been rebuilt, the server cannot be closed. A failure is logged and tried again, as ever.
+  await kernel.get(Aof).rewrite?.done.catch(() => {});
 }
 
 /** Has a server start from these bytes, or empty, instead of a file. It goes before replication, which resumes from them. */

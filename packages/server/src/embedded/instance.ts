@@ -94,10 +94,15 @@ export class Instance implements Endpoint {
 
   /** Runs `steps` between commands, and rejects if the server stops first. */
   protected runJob(steps: (kernel: Kernel) => Job): Promise<void> {
+    return this.unlessStopped((kernel) => kernel.background.start(steps(kernel)));
+  }
+
+  /** A server that stops leaves its background work unsettled for ever, so this rejects then. */
+  protected unlessStopped<Result>(task: (kernel: Kernel) => Promise<Result>): Promise<Result> {
     const { kernel } = this;
     return new Promise((resolve, reject) => {
       const stopListening = kernel.lifecycle.stopping.add(() => reject(new Error('The server stopped meanwhile')));
-      void kernel.background.start(steps(kernel)).then(stopListening).then(resolve);
+      task(kernel).finally(stopListening).then(resolve, reject);
     });
   }
 

@@ -2,6 +2,7 @@ import { defineModule, defineType } from '@cinnabar/modules/api';
 import { RespClient } from '@cinnabar/net';
 import { toPlainReply } from '@cinnabar/resp';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { temporaryFolder } from '../../../../test-e2e/support/index.ts';
 import { startServer } from './server.ts';
 
 async function start(options) {
@@ -220,4 +221,34 @@ test('restore reaches replicas, and is refused on one', async () => {
   await expect(replica.reset()).rejects.toThrow('replica');
   await master.restore(fixture);
   await expect.poll(keys, { timeout: 10_000 }).toEqual(['kept']);
+});
+
+/** Of so many keys that loading it takes several turns. */
+async function largeSnapshot() {
+  const server = await start();
+  await server.call('EVAL', "for i = 1, 20000 do redis.call('SET', i, i) end", 0);
+  return server.snapshot();
+}
+
+test('restores that overlap take effect in the order of their calls', async () => {
+  const server = await start();
+  const [large, empty] = [await largeSnapshot(), await server.snapshot()];
+  await Promise.all([server.restore(large), server.restore(empty)]);
+  expect(await server.call('DBSIZE')).toBe(0);
+});
+
+test('restore rejects if the server stops meanwhile', async () => {
+  const server = await start();
+  const restored = expect(server.restore(await largeSnapshot())).rejects.toThrow(/stopped|not running/);
+  for (let turn = 0; turn < 3; turn++) await new Promise(setImmediate);
+  await server.kill();
+  await restored;
+});
+
+test('restore resolves once the AOF holds the new data', async () => {
+  const config = { dir: temporaryFolder(), appendonly: true };
+  const server = await start({ config, frozenAt: 0 });
+  await server.restore(await largeSnapshot());
+  await server.close();
+  expect(await (await start({ config })).call('DBSIZE')).toBe(20000);
 });

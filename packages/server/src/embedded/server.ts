@@ -32,6 +32,7 @@ class EmbeddedServer extends Instance implements Server {
   private readonly time: MovableClock;
   private readonly firstSettings = new Map<Parameter<unknown>, unknown>();
   private startedAsMaster = false;
+  private lastDataTask: Promise<unknown> = Promise.resolve();
 
   constructor(time: MovableClock) {
     super();
@@ -59,8 +60,30 @@ class EmbeddedServer extends Instance implements Server {
     this.startedAsMaster = current.get(current.find('replicaof')!) === undefined && this.kernel.mode !== 'cluster';
   }
 
-  async reset(): Promise<void> {
-    const kernel = await this.whenCaughtUp();
+  reset(): Promise<void> {
+    return this.inOrder((kernel) => this.resetNow(kernel));
+  }
+
+  snapshot(): Promise<Buffer> {
+    return this.inOrder(() => this.snapshotNow());
+  }
+
+  async restore(snapshot: Uint8Array): Promise<void> {
+    if (!ArrayBuffer.isView(snapshot)) throw new TypeError('restore takes the bytes of an RDB file, as snapshot gives');
+    return this.inOrder((kernel) => this.restoreNow(kernel, snapshot));
+  }
+
+  /** These tasks take many turns, so a later one could otherwise overtake an earlier. */
+  private inOrder<Result>(task: (kernel: Kernel) => Promise<Result>): Promise<Result> {
+    const done = this.lastDataTask.then(async () => {
+      await this.whenCaughtUp();
+      return this.unlessStopped(task);
+    });
+    this.lastDataTask = done.catch(() => {});
+    return done;
+  }
+
+  private async resetNow(kernel: Kernel): Promise<void> {
     if (!this.startedAsMaster && kernel.role !== 'master') throw new Error(ON_REPLICA);
     this.dropLink();
     // First, since what follows notes the time, as of the last save.
@@ -86,8 +109,7 @@ class EmbeddedServer extends Instance implements Server {
     });
   }
 
-  async snapshot(): Promise<Buffer> {
-    await this.whenCaughtUp();
+  private async snapshotNow(): Promise<Buffer> {
     let saved!: Buffer | Error;
     await this.runJob(function* (kernel) {
       yield;
@@ -97,9 +119,7 @@ class EmbeddedServer extends Instance implements Server {
     return saved;
   }
 
-  async restore(snapshot: Uint8Array): Promise<void> {
-    if (!ArrayBuffer.isView(snapshot)) throw new TypeError('restore takes the bytes of an RDB file, as snapshot gives');
-    const kernel = await this.whenCaughtUp();
+  private async restoreNow(kernel: Kernel, snapshot: Uint8Array): Promise<void> {
     if (kernel.role !== 'master') throw new Error(ON_REPLICA);
     await loadData(kernel, snapshot);
     await this.runJob(function* () {
@@ -108,12 +128,11 @@ class EmbeddedServer extends Instance implements Server {
   }
 
   /** Commands that have been sent, and not awaited, count as earlier. Rejects rather than wait for a script that may never end. */
-  private async whenCaughtUp(): Promise<Kernel> {
+  private async whenCaughtUp(): Promise<void> {
     await nextTurn();
     await nextTurn();
     const busy = this.kernel.dispatcher.suspension?.busy;
     if (busy !== undefined) throw new Error(busy.text);
-    return this.kernel;
   }
 
   private async advance(ms: number): Promise<void> {
