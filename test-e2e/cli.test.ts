@@ -93,6 +93,44 @@ test('the shell reports a lost connection, then returns to its database', async 
   expect(seen.stdout).toMatch(/ db=5 .*\n0\n$/);
 });
 
+test('a SELECT in a transaction that was cut off is forgotten', async () => {
+  const { child, shows, seen, code } = start('--name cut');
+  child.stdin.write('multi\nselect 5\n');
+  await shows('QUEUED');
+  await client.call('CLIENT', 'KILL', 'ID', /id=(\d+) .* name=cut /.exec(await client.call('CLIENT', 'LIST'))[1]);
+  child.stdin.end('exec\nclient info\n');
+  await code;
+  expect(seen.stdout).toContain(' db=0 ');
+});
+
+test('nothing is written to a database, or a server, that was not asked for', async () => {
+  const folder = temporaryFolder();
+  const script = join(folder, 'set.lua');
+  writeFileSync(script, "return redis.call('set', 'unasked', 1)");
+  const fromFolder = (line) => run('sh', ['-c', `"$0" -p ${server.port} ${line} < "$1"`, program, folder]);
+  const outcomes = await Promise.all([
+    cli(`-n 99 --eval ${script}`),
+    cli(`--user nobody --pass wrong --eval ${script}`),
+    fromFolder('-x set unasked'),
+    fromFolder('--pipe'),
+    cli('', { input: 'connect 127.0.0.1 70o0\nset unasked 1\n' }),
+  ]);
+  expect(outcomes.map(({ code }) => code)).toEqual([1, 1, 1, 1, 0]);
+  expect(await client.call('EXISTS', 'unasked')).toBe(0);
+});
+
+test.each([
+  ['\ufeffping\r\n\r\nPING\r\n', 2],
+  ['', 0],
+])('--pipe reads %j', async (input, replies) => {
+  expect((await cli('--pipe', { input })).stdout).toContain(`errors: 0, replies: ${replies}\n`);
+});
+
+test.each(['redis-check-aof', 'redis-check-rdb'])('%s does not take a pipe for an empty file', async (name) => {
+  const { code, stdout } = await run('sh', ['-c', 'echo junk | "$0" /dev/stdin', executable('cinnabar', name)]);
+  expect([code, stdout]).toEqual([1, expect.stringContaining('it is a pipe')]);
+});
+
 test('a subscriber prints messages as they come', async () => {
   const { shows } = start('--csv subscribe a b');
   await shows('"subscribe","b",2\n');

@@ -32,6 +32,8 @@ interface Exchange {
 
 export class Session {
   client: RespClient | undefined;
+  /** False if the server refused the password, the database or another of the options. */
+  isFullyGreeted = false;
   database = 0;
   /** In a transaction, the database to go back to if it does not run. */
   private databaseBeforeMulti: number | undefined;
@@ -62,7 +64,8 @@ export class Session {
   async connect(): Promise<RespClient> {
     this.disconnect();
     const client = await dial(this.context.options, (reply) => this.receive(reply));
-    ({ database: this.database, protocol: this.protocol } = await greet(client, this.context));
+    const greeting = await greet(client, this.context);
+    ({ isComplete: this.isFullyGreeted, database: this.database, protocol: this.protocol } = greeting);
     this.client = client;
     void client.closed.then((cause) => this.client === client && this.exchange?.fail(cause));
     return client;
@@ -70,7 +73,8 @@ export class Session {
 
   disconnect(): void {
     this.client?.close();
-    this.client = this.exchange = this.stream = this.databaseBeforeMulti = undefined;
+    this.endTransaction(false);
+    this.client = this.exchange = this.stream = undefined;
     this.database = 0;
   }
 

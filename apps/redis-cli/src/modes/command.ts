@@ -1,10 +1,12 @@
 /** One command from the arguments, or one script from a file. */
+import type { RespClient } from '@cinnabar/net';
 import type { Context } from '../connect.ts';
 import { Failure, readNamedFile } from '../failure.ts';
 import { loadCatalogue } from '../help/catalogue.ts';
 import { asksForHelp, formatHelp } from '../help/help.ts';
 import { type CommandWord, Session } from '../session.ts';
 import { Shell } from '../shell/shell.ts';
+import { openStandardInput } from '../standard-input.ts';
 import { unquote } from '../text.ts';
 
 const DEBUGGER_WELCOME = `Lua debugging session started, please use:
@@ -14,7 +16,7 @@ help    -- Show Lua script debugging commands.
 `;
 
 async function readInput(): Promise<Buffer> {
-  return Buffer.concat(await process.stdin.toArray());
+  return Buffer.concat(await openStandardInput().toArray());
 }
 
 async function commandWords({ options, output }: Context): Promise<CommandWord[]> {
@@ -49,13 +51,23 @@ function evalWords({ options: { words, modeArgument } }: Context): CommandWord[]
   return ['EVAL', readNamedFile(modeArgument), String(keyCount), ...words.filter((_, at) => at !== comma)];
 }
 
+/** Unlike a command, a script is not run as another user or in another database than was asked for. */
+async function connectForScript(session: Session): Promise<RespClient> {
+  const client = await session.connect();
+  if (!session.isFullyGreeted) throw new Failure();
+  return client;
+}
+
 export async function runScript(context: Context): Promise<void> {
   const { options, output } = context;
   const session = new Session(context, options.debugMode !== undefined);
-  if (options.debugMode === undefined) return session.run(evalWords(context), options.repeat);
+  if (options.debugMode === undefined) {
+    await connectForScript(session);
+    return session.run(evalWords(context), options.repeat);
+  }
   const shell = new Shell(session);
   for (;;) {
-    const client = await session.connect();
+    const client = await connectForScript(session);
     output.line(DEBUGGER_WELCOME);
     // Read again at each restart, so that the file can be edited between runs.
     const words = evalWords(context);

@@ -1,19 +1,14 @@
 /** --pipe: sends standard input as it is, without waiting for replies, and counts them. */
 import { once } from 'node:events';
-import { createReadStream, fstatSync } from 'node:fs';
 import type { Socket } from 'node:net';
-import type { Readable } from 'node:stream';
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
+import { withoutByteOrderMark } from '@cinnabar/bytes';
 import { type Context, connect } from '../connect.ts';
 import { Failure } from '../failure.ts';
 import { textOf } from '../format.ts';
+import { openStandardInput } from '../standard-input.ts';
 
-const FILE_CHUNK_BYTES = 2 ** 20;
 const READ_INTERVAL_MS = 25;
-
-function openInput(): Readable {
-  return fstatSync(0).isFile() ? createReadStream('', { fd: 0, highWaterMark: FILE_CHUNK_BYTES }) : process.stdin;
-}
 
 /**
  * Lets replies gather between reads, until the signal. A server whose client reads each batch as it comes spends
@@ -52,10 +47,13 @@ export async function pipe(context: Context): Promise<void> {
 
   const transfer = async (): Promise<boolean> => {
     const { socket } = client;
-    const input = openInput();
+    const input = openStandardInput();
     const sending = new AbortController();
     void readInBursts(socket, sending.signal);
-    input.pipe(socket, { end: false });
+    input.once('data', (start: Buffer) => {
+      socket.write(withoutByteOrderMark(start.toString('latin1')), 'latin1');
+      input.pipe(socket, { end: false });
+    });
     await once(input, 'end');
     sending.abort();
     // The line break ends an inline command that lacks one.

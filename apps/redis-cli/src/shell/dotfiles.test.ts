@@ -1,5 +1,8 @@
-import { expect, test } from 'vitest';
-import { holdsSecret } from './dotfiles.ts';
+import { mkdtempSync, rmSync, statSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { History, holdsSecret } from './dotfiles.ts';
 
 test.each([
   'auth pw',
@@ -19,3 +22,16 @@ test.each([
 test.each(['get auth', 'set pass 1', 'hello 3', 'acl whoami', 'config set maxmemory 1'])('%j is kept', (line) =>
   expect(holdsSecret(line)).toBe(false),
 );
+
+test('a history that others could read is made private', () => {
+  const folder = mkdtempSync(join(tmpdir(), 'history-'));
+  const path = join(folder, 'history');
+  vi.stubEnv('REDISCLI_HISTFILE', path);
+  onTestFinished(() => {
+    vi.unstubAllEnvs();
+    rmSync(folder, { recursive: true });
+  });
+  writeFileSync(path, '', { mode: 0o644 });
+  new History().add('get k');
+  expect(statSync(path).mode & 0o777).toBe(0o600);
+});

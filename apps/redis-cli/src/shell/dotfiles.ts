@@ -1,5 +1,5 @@
 /** The history and the preferences, in the files that redis-cli uses. The shell works without either. */
-import { appendFileSync, readFileSync, writeFileSync } from 'node:fs';
+import { appendFileSync, chmodSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { splitArguments } from '@cinnabar/bytes';
@@ -48,6 +48,8 @@ export class History {
   add(line: string): void {
     try {
       appendFileSync(this.path, `${line}\n`, OWNER_ONLY);
+      // Another program may have made the file. A device, such as /dev/null, is everyone's.
+      if (statSync(this.path).isFile()) chmodSync(this.path, OWNER_ONLY.mode);
       if (++this.lineCount < 2 * HISTORY_LINES) return;
       writeFileSync(this.path, `${this.load().reverse().join('\n')}\n`, OWNER_ONLY);
       this.lineCount = HISTORY_LINES;

@@ -90,17 +90,24 @@ export class Shell {
     else if (name === 'restart') output.line("Use 'restart' only in Lua debugging mode.");
     else if (name.startsWith(':')) this.setPreference(words, '');
     else if (name === 'clear' && words.length === 1) output.write(CLEAR_SCREEN);
-    else if (name === 'connect' && words.length === 3) {
-      Object.assign(options, { host: words[1], port: parsePort(words[2]!), socket: undefined });
-      this.catalogue = undefined;
-      await this.session.connect();
-    } else if (asksForHelp(words) && !this.session.isDebugging) {
+    else if (name === 'connect' && words.length === 3) await this.changeServer(words[1]!, words[2]!);
+    else if (asksForHelp(words) && !this.session.isDebugging) {
       output.write(formatHelp(await this.loadCatalogue(), words.slice(1)));
     } else if (words.length === 1 || !/^[-+]?\d+$/.test(name)) await this.runCommand(words, 1);
     else if (Number(name) > 0 && Number.isSafeInteger(Number(name)))
       await this.runCommand(words.slice(1), Number(name));
     else output.line('Invalid redis-cli repeat command option value.');
     return undefined;
+  }
+
+  /** Leaves the old server even if the port is mistyped, as the lines that follow are not meant for it. */
+  private async changeServer(host: string, port: string): Promise<void> {
+    const { options } = this.context;
+    this.session.disconnect();
+    this.catalogue = undefined;
+    Object.assign(options, { host, port: 0, socket: undefined });
+    options.port = parsePort(port);
+    await this.session.connect();
   }
 
   private async runCommand(words: readonly string[], repeat: number): Promise<void> {

@@ -1,3 +1,4 @@
+import { statSync } from 'node:fs';
 import { describeSystemError } from '@cinnabar/config';
 import type { Kernel } from '@cinnabar/kernel';
 import { Codecs, RdbError, RdbLoad } from '@cinnabar/rdb';
@@ -33,6 +34,11 @@ export async function checkFile(
 ): Promise<boolean> {
   let file: DiskFile | undefined;
   try {
+    // A pipe has no size, so it would pass for an empty file.
+    if (statSync(path, { throwIfNoEntry: false })?.isFIFO()) {
+      print(`Cannot use file ${path}: it is a pipe. Save it to a file first`);
+      return false;
+    }
     file = kernel.get(Disk).open(path, 'r');
     return await check(file);
   } catch (error) {
