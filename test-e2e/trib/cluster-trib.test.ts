@@ -4,7 +4,7 @@ import { Connections, createCluster, planCluster } from '@cinnabar/topology';
 import { expect, onTestFinished, test } from 'vitest';
 import { issueCertificate } from '../support/certificates.ts';
 import { launchCluster, launchMember } from '../support/cluster.ts';
-import { eventually, executable, freePort, launch, temporaryFolder } from '../support/index.ts';
+import { eventually, executable, freePort, launch, run, temporaryFolder } from '../support/index.ts';
 import { testRepairs } from './repairs.ts';
 import { trib, tribOk } from './support.ts';
 
@@ -37,6 +37,24 @@ test('a reshard asks for the keys of occupied slots only', async () => {
   const output = await tribOk('reshard', entry, '--from', source.id, '--to', target.id, '--slots', 500, '--yes');
   expect(output).toContain('Moved 500 slots and 1 key in');
   expect(await source.client.call('INFO', 'commandstats')).toContain('getkeysinslot:calls=2,');
+});
+
+test('what a script reads is whole and clean, or the exit code says that it is not', async () => {
+  const [[{ server }], plain] = await Promise.all([launchCluster(1, 0), launch()]);
+  const entry = `${server.host}:${server.port}`;
+  const library = '#!lua name=kept\nredis.register_function("f", function() end)';
+  await (await plain.connect()).call('FUNCTION', 'LOAD', library);
+  const inShell = (line) => run('sh', ['-c', `"$0" ${line}`, executable('cinnabar', 'cluster-trib')]);
+  const [asked, full, binary, imported] = await Promise.all([
+    trib(['info', entry, '--json', '--askpass'], { input: 'secret\n' }),
+    inShell(`info ${entry} --json > /dev/full`),
+    inShell(`call ${entry} del "$(printf '\\377')"`),
+    tribOk('import', entry, '--from', `${plain.host}:${plain.port}`),
+  ]);
+  expect(JSON.parse(asked.stdout).keys).toBe(0);
+  expect(full).toMatchObject({ code: 1, stderr: expect.stringContaining('ENOSPC') });
+  expect(binary).toMatchObject({ code: 1, stderr: expect.stringContaining('not UTF-8') });
+  expect(imported).toContain('[WARNING] Functions are left behind');
 });
 
 test('up serves, with a dashboard, until it is interrupted, and --dir keeps the data', async () => {

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Cluster, Connections, type ConnectOptions, readCluster, TopologyError } from '@cinnabar/topology';
 import { type Command, CommanderError } from 'commander';
 import { entryAddress } from './arguments.ts';
@@ -51,8 +52,20 @@ export class Session {
 
   /** Gives the exit code. */
   async run(words: readonly string[]): Promise<number> {
-    // When the reader has gone, as with `| head`, a change that has begun is still carried through.
-    process.stdout.on('error', () => {});
+    let outputError: Error | undefined;
+    // A change that has begun is carried through without its output. A reader that has gone, as with `| head`, is no fault.
+    process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') outputError = error;
+    });
+    const code = await this.runCommand(words);
+    // A stream reports a failed write only after the code that wrote has run.
+    await nextTurn();
+    if (outputError === undefined) return code;
+    this.terminal.fail(`Cannot write to standard output: ${outputError.message}`);
+    return code || 1;
+  }
+
+  private async runCommand(words: readonly string[]): Promise<number> {
     try {
       await this.program.parseAsync(words, { from: 'user' });
       return this.hasFailed ? 1 : 0;

@@ -73,24 +73,21 @@ export class Terminal {
   async ask(question: string): Promise<string | undefined> {
     this.clearStatus();
     process.stdout.write(question);
-    if (this.input === undefined) {
-      const reader = createInterface({ input: process.stdin, terminal: false });
-      this.input = { reader, lines: reader[Symbol.asyncIterator]() };
-    }
-    const { value, done } = await this.input.lines.next();
-    if (done || !process.stdin.isTTY) this.line();
-    return done ? undefined : value;
+    const answer = await this.readLine();
+    if (answer === undefined || !process.stdin.isTTY) this.line();
+    return answer;
   }
 
+  /** Keeps off standard output, which may be JSON. */
   async askSecret(question: string): Promise<string | undefined> {
-    if (!process.stdin.isTTY) return this.ask(question);
-    process.stdout.write(question);
+    if (!process.stdin.isTTY) return this.readLine();
+    process.stderr.write(question);
     // In terminal mode readline does the echoing, and here it echoes to nowhere.
     const output = new Writable({ write: (_chunk, _encoding, done) => done() });
     const reader = createInterface({ input: process.stdin, output, terminal: true });
     const { value } = await reader[Symbol.asyncIterator]().next();
     reader.close();
-    this.line();
+    process.stderr.write('\n');
     if (value === undefined) throw new TopologyError('No password was given');
     return value;
   }
@@ -98,6 +95,14 @@ export class Terminal {
   close(): void {
     this.clearStatus();
     this.input?.reader.close();
+  }
+
+  private async readLine(): Promise<string | undefined> {
+    if (this.input === undefined) {
+      const reader = createInterface({ input: process.stdin, terminal: false });
+      this.input = { reader, lines: reader[Symbol.asyncIterator]() };
+    }
+    return (await this.input.lines.next()).value;
   }
 
   private showProgress({ unit, done, total, keysMoved }: Extract<Progress, { type: 'progress' }>): void {

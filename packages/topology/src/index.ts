@@ -31,5 +31,5 @@ export { LocalDeployment, type LocalOptions, SERVICE } from './local/local-deplo
 export { type Address, addressOf, parseAddress, splitAddress } from './nodes/address.ts';
 export { Connections, type ConnectOptions, NodeError } from './nodes/connections.ts';
 export { downloadSnapshot } from './nodes/download-snapshot.ts';
-export { type Fields, parseRecords } from './nodes/replies.ts';
+export { countKeys, type Fields, parseRecords } from './nodes/replies.ts';
 export { attempt, type Operation, type Progress, TopologyError, waitFor } from './operation.ts';

@@ -35,6 +35,12 @@ function formatReply(reply: unknown): string {
   return decodeUtf8(String(reply ?? ''));
 }
 
+/** Node has already replaced any byte that is not UTF-8, and the word would then name another key. */
+function commandWord(word: string, earlier: string[] = []): string[] {
+  if (!word.includes('\ufffd')) return [...earlier, encodeUtf8(word)];
+  throw new TopologyError('A word of the command is not UTF-8: send it to each node with redis-cli');
+}
+
 /** Prints each node's outcome, and goes on past a failure. */
 async function onEveryNode(
   session: Session,
@@ -57,7 +63,7 @@ export function addCall(session: Session): void {
     .command('call')
     .description('run a command on every node')
     .argument('<host:port>', ANY_NODE)
-    .argument('<command...>', 'the command; put -- before it if a word starts with a dash')
+    .argument('<command...>', 'the command; put -- before it if a word starts with a dash', commandWord)
     .addOption(new Option('--only-masters', 'leave out the replicas').conflicts('onlyReplicas'))
     .option('--only-replicas', 'leave out the masters')
     .action((entry: string, words: string[], flags: { onlyMasters?: boolean; onlyReplicas?: boolean }) =>
@@ -65,7 +71,7 @@ export function addCall(session: Session): void {
         session,
         entry,
         (node) => !(isMaster(node) ? flags.onlyReplicas : flags.onlyMasters),
-        ({ address }) => session.connections.call(address, ...words.map(encodeUtf8)).then(formatReply),
+        ({ address }) => session.connections.call(address, ...words).then(formatReply),
       ),
     );
 }

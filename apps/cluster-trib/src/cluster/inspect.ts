@@ -1,5 +1,6 @@
 import {
   type Cluster,
+  countKeys,
   countSlots,
   findProblems,
   findRisks,
@@ -15,7 +16,7 @@ function describeMasters({ connections }: Session, cluster: Cluster) {
     mastersOf(cluster).map(async (master) => ({
       id: master.id,
       address: master.address,
-      keys: Number(await connections.call(master.address, 'DBSIZE')),
+      keys: countKeys(await connections.info(master.address, 'keyspace')),
       slotCount: countSlots(master.slots),
       slots: master.slots,
       replicas: replicasOf(cluster, master).map(({ id, address }) => ({ id, address })),

@@ -1,7 +1,7 @@
 import { Slice, slotOf } from '@cinnabar/bytes';
 import type { Address } from '../nodes/address.ts';
 import { Connections, type Credentials } from '../nodes/connections.ts';
-import { countKeys, modeOf } from '../nodes/replies.ts';
+import { countKeys, countKeysOutsideDatabase0, modeOf } from '../nodes/replies.ts';
 import { step, TopologyError, warn } from '../operation.ts';
 import { claimantsBySlot, requireSound } from './check.ts';
 import type { Cluster } from './cluster.ts';
@@ -27,9 +27,11 @@ export async function importKeys(
     const info = await patient.info(source);
     if (modeOf(info) !== 'standalone')
       throw new TopologyError(`${source} is in ${modeOf(info)} mode: import needs a plain server`);
-    const elsewhere = countKeys({ ...info, db0: 'keys=0' });
+    const elsewhere = countKeysOutsideDatabase0(info);
     const total = countKeys(info) - elsewhere;
     if (elsewhere > 0) warn(options, `${elsewhere} key(s) outside database 0 are left behind: a cluster has no other`);
+    if (Number(info.number_of_libraries) > 0)
+      warn(options, 'Functions are left behind: load them on each master with FUNCTION LOAD');
     step(options, `${options.copy ? 'Copying' : 'Moving'} ${total} keys from ${source}`);
 
     const count = (options.pipeline ?? DEFAULT_PIPELINE) * cluster.members.length;

@@ -1,6 +1,7 @@
 import { countSlots } from '@cinnabar/bytes';
 import type { Address } from '../nodes/address.ts';
 import { type Connections, ignoreRefusal } from '../nodes/connections.ts';
+import { countKeys } from '../nodes/replies.ts';
 import { type Operation, onEach, step, TopologyError } from '../operation.ts';
 import { requireSound } from './check.ts';
 import {
@@ -76,7 +77,7 @@ export async function removeNode(
     throw new TopologyError(`${node.address} still has ${countSlots(node.slots)} slots: reshard them away first`);
   }
   const isAlive = 'view' in node;
-  if (isAlive && node.masterId === undefined && (await connections.call(node.address, 'DBSIZE')) !== 0) {
+  if (isAlive && node.masterId === undefined && countKeys(await connections.info(node.address, 'keyspace')) > 0) {
     throw new TopologyError(`${node.address} still holds keys: run fix --search-multiple-owners first`);
   }
   const adopters: Member[] = [];

@@ -7,7 +7,8 @@
  * configuration once for a pipeline of SETSLOTs, which is why batches are much faster than single slots.
  */
 import { type Connections, ignoreRefusal } from '../nodes/connections.ts';
-import { attempt, onEach, step } from '../operation.ts';
+import { countKeysOutsideDatabase0 } from '../nodes/replies.ts';
+import { attempt, onEach, step, TopologyError } from '../operation.ts';
 import { type Cluster, type Member, mastersOf, waitForAgreement, waitUntilServing } from './cluster.ts';
 import { drainSlot, type MigrateOptions, withPatience } from './migrate.ts';
 import type { Move } from './plan-moves.ts';
@@ -38,6 +39,15 @@ function countKeysIn(connections: Connections, { address }: Member, slots: reado
   return onEach(slots, async (slot) => Number(await connections.call(address, 'CLUSTER', 'COUNTKEYSINSLOT', slot)));
 }
 
+/** A Valkey cluster may have several databases. Only the first is moved, and a master deletes what it has in a lost slot. */
+export async function requireOneDatabase(connections: Connections, sources: readonly Member[]): Promise<void> {
+  await onEach([...new Set(sources)], async ({ address }) => {
+    const count = countKeysOutsideDatabase0(await connections.info(address, 'keyspace'));
+    if (count === 0) return;
+    throw new TopologyError(`${address} holds ${count} key(s) outside database 0, which moving its slots would lose`);
+  });
+}
+
 export async function drainSlots(
   connections: Connections,
   { source, target, slots }: Move,
@@ -52,6 +62,8 @@ export async function drainSlots(
       await drainSlot(connections, { source: source.address, target: target.address, slot }, options, onMoved);
     }
   });
+  // Clients may have begun to use another database since the move began.
+  await requireOneDatabase(connections, [source]);
 }
 
 async function batchesOf(connections: Connections, move: Move): Promise<Move[]> {
@@ -117,6 +129,10 @@ export async function moveSlots(
   moves: readonly Move[],
   options: MigrateOptions = {},
 ): Promise<number> {
+  await requireOneDatabase(
+    connections,
+    moves.map(({ source }) => source),
+  );
   await onEach(moves, ({ target }) => waitUntilServing(connections, target.address, options));
   const keysMoved = await runMoves(connections, cluster, moves, options);
   await waitForAgreement(connections, cluster.entry, options);

@@ -9,7 +9,7 @@ import { straySlots, takeCensus } from './census.ts';
 import { claimantsBySlot } from './check.ts';
 import { type Cluster, type Member, mastersOf, waitForAgreement } from './cluster.ts';
 import { type MigrateOptions, withPatience } from './migrate.ts';
-import { drainSlots, runMoves, setSlots } from './move-slots.ts';
+import { drainSlots, requireOneDatabase, runMoves, setSlots } from './move-slots.ts';
 import { allSlots, formatRanges, rangesOf } from './slots.ts';
 
 /** Slots that are in the same state, and get the same owner. */
@@ -134,6 +134,10 @@ export async function applyRepairs(
   repairs: readonly Repair[],
   options: MigrateOptions = {},
 ): Promise<Cluster> {
+  await requireOneDatabase(
+    connections,
+    repairs.flatMap(({ holders }) => holders),
+  );
   await withPatience(connections, options, async (patient) => {
     for (const plan of repairs) await repair(patient, cluster, plan, options);
   });

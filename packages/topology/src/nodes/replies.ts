@@ -27,6 +27,10 @@ export function countKeys(info: Fields): number {
   return numberedFields(info, 'db').reduce((sum, { keys }) => sum + Number(keys), 0);
 }
 
+export function countKeysOutsideDatabase0(info: Fields): number {
+  return countKeys({ ...info, db0: 'keys=0' });
+}
+
 /** A list of maps, as SENTINEL MASTERS gives. */
 export function parseRecords(reply: PlainReply): Fields[] {
   return (reply as string[][]).map((flat) =>
