@@ -1,37 +1,31 @@
-import { createHash } from 'node:crypto';
-import { Slice } from '@cinnabar/bytes';
-
-const DIGEST_BYTES = 20;
+import type { Slice } from '@cinnabar/bytes';
+import { SHA1_WORDS, sha1, sha1OfHash } from './sha1.ts';
 
 /** A string holds one byte a character. */
 type Data = Slice | string;
 
-function sha1(data: Data): Buffer {
-  const hash = createHash('sha1');
-  return (typeof data === 'string' ? hash.update(data, 'latin1') : hash.update(data.asBuffer())).digest();
-}
+/** Scratch: the hash of the element that is being added. */
+const element = new Int32Array(SHA1_WORDS);
 
 /** The fingerprint that DEBUG DIGEST gives, computed as Redis does so that the two can be compared. */
 export class Digest {
-  readonly bytes = Slice.of(new Uint8Array(DIGEST_BYTES));
+  private readonly words = new Int32Array(SHA1_WORDS);
 
   /** Adds an element whose place does not matter. */
-  xor(data: Data): this {
-    const own = this.bytes.asBuffer();
-    for (const [i, byte] of sha1(data).entries()) own[i]! ^= byte;
+  xor(data: Data | Digest): this {
+    if (data instanceof Digest) sha1OfHash(data.words, element);
+    else sha1(data, element);
+    for (let i = 0; i < SHA1_WORDS; i++) this.words[i]! ^= element[i]!;
     return this;
   }
 
   /** Adds an element whose place matters. */
   mix(data: Data): this {
-    sha1(this.xor(data).bytes).copy(this.bytes.asBuffer());
+    sha1OfHash(this.xor(data).words, this.words);
     return this;
   }
 
-  /** Adds a group, such as a field and its value, that is ordered within but whose place does not matter. */
-  xorGroup(...elements: Data[]): this {
-    const group = new Digest();
-    for (const element of elements) group.mix(element);
-    return this.xor(group.bytes);
+  toHex(): string {
+    return Array.from(this.words, (word) => (word >>> 0).toString(16).padStart(8, '0')).join('');
   }
 }

@@ -9,10 +9,8 @@ const command = dataCommandGroup('server');
 /** Redis numbers the types as we do, but for these two. */
 const REDIS_TYPE_NUMBERS: Partial<Record<Type, number>> = { [Type.Module]: 5, [Type.Stream]: 6 };
 
-function bigEndian(number: number): Slice {
-  const bytes = Buffer.alloc(4);
-  bytes.writeUInt32BE(number);
-  return Slice.of(bytes);
+function bigEndian(number: number): string {
+  return String.fromCharCode(number >>> 24, (number >> 16) & 0xff, (number >> 8) & 0xff, number & 0xff);
 }
 
 function addValue(db: Database, entry: Pointer, digest: Digest): Digest {
@@ -33,10 +31,10 @@ const digestAll = command({
       if (db.size === 0) continue;
       digest.mix(bigEndian(db.index));
       db.keys.table.walk((entry) => {
-        digest.xor(addValue(db, entry, new Digest().mix(keyspace.keyOf(entry, key))).bytes);
+        digest.xor(addValue(db, entry, new Digest().mix(keyspace.keyOf(entry, key))));
       });
     }
-    reply.status(digest.bytes.toString('hex'));
+    reply.status(digest.toHex());
   },
 });
 
@@ -49,7 +47,7 @@ const digestValues = command({
     reply.array(args.count - 2);
     for (let i = 2; i < args.count; i++) {
       const entry = db.keys.table.find(args.at(i));
-      reply.status((entry === NULL ? new Digest() : addValue(db, entry, new Digest())).bytes.toString('hex'));
+      reply.status((entry === NULL ? new Digest() : addValue(db, entry, new Digest())).toHex());
     }
   },
 });

@@ -154,7 +154,7 @@ export const hashCodec: ValueCodec<HashValue> = {
     for (const place of placesOf(fields)) {
       const pair = new Digest().mix(fields.fieldAt(place)).mix(fields.valueAt(place));
       if (fields.deadlineAt(place) !== NO_DEADLINE) pair.xor('!!hexpire!!');
-      digest.xor(pair.bytes);
+      digest.xor(pair);
     }
   },
 

@@ -3,6 +3,7 @@ import type { Job } from '@cinnabar/kernel';
 import { NO_PLACE, type SortedSet, SortedSetBuilder, scoreInListpack, Type } from '@cinnabar/keyspace';
 import { FIRST_ELEMENT, HashTable, isSurelyDistinct, Listpack, SCORE_BYTES, scoreOfRecord } from '@cinnabar/structures';
 import type { ValueCodec } from '../codec.ts';
+import { Digest } from '../digest.ts';
 import { RdbError, RdbType } from '../format.ts';
 import type { RdbReader } from '../reader.ts';
 import { saveTable } from '../remainders.ts';
@@ -95,6 +96,6 @@ export const sortedSetCodec: ValueCodec<SortedSet> = {
   isEmpty: (set) => set.size === 0,
 
   digest(set, digest) {
-    set.walk((member, score) => void digest.xorGroup(member, formatDoubleByGrisu(score)));
+    set.walk((member, score) => void digest.xor(new Digest().mix(member).mix(formatDoubleByGrisu(score))));
   },
 };
