@@ -4,6 +4,7 @@
  * Every token but `*` matches exactly one byte, so a mismatch only ever has to return to the latest `*`. That bounds
  * the time by pattern length times text length, with no recursion.
  */
+import { slotOf } from './key-slot.ts';
 import { Slice, toLowerAscii } from './slice.ts';
 
 const STAR = 0x2a;
@@ -15,6 +16,7 @@ const CLOSE_BRACKET = 0x5d;
 const CARET = 0x5e;
 const MISMATCH = -1;
 const SPECIAL = [STAR, QUESTION_MARK, OPEN_BRACKET, BACKSLASH];
+const HASH_TAG = /^[^{]*\{[^}]+\}/;
 
 export class Glob {
   /** The pattern is a lone `*`. */
@@ -36,6 +38,12 @@ export class Glob {
     this.headBytes = firstSpecial === -1 ? bytes.length : firstSpecial;
     // A class that is never closed has no plain end.
     this.tailBytes = bytes.includes(OPEN_BRACKET) ? 0 : bytes.length - 1 - bytes.findLastIndex(isSpecial);
+  }
+
+  /** The cluster slot of every key that matches, if the plain start of the pattern settles it. */
+  get onlySlot(): number | undefined {
+    const head = Slice.of(this.pattern.subarray(0, this.headBytes));
+    return head.length === this.pattern.length || HASH_TAG.test(head.toString()) ? slotOf(head) : undefined;
   }
 
   matches(text: Slice): boolean {

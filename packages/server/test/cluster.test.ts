@@ -2,7 +2,7 @@
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { startInProcess } from './in-process.ts';
 
 const [ME, PEER] = ['a', 'b'].map((letter) => letter.repeat(40));
@@ -82,6 +82,32 @@ test.each([
 ])('%j', async (commands, replies) => {
   const { client } = await startNode();
   expect(await client.send(...commands)).toMatch(replies);
+});
+
+describe('a pattern', () => {
+  const FILL = ['DEBUG POPULATE 20000 other', 'SET b 1', 'SET {b}1 1', 'SET x{b}2 1', 'SET {}b 1', 'SET a{c}{b} 1'];
+
+  test.each([
+    { name: 'with a tag finds the keys of its slot', pattern: '{b}*', keys: '*1 $4 {b}1' },
+    { name: 'with a tag after plain bytes does too', pattern: 'x{b}?', keys: '*1 $5 x{b}2' },
+    { name: 'that is plain finds its key', pattern: 'b', keys: '*1 $1 b' },
+    { name: 'with a wildcard before its tag finds other slots', pattern: 'a*{b}', keys: '*1 $7 a{c}{b}' },
+    { name: 'with a wildcard in its tag does too', pattern: '{?}1', keys: '*1 $4 {b}1' },
+    { name: 'with an empty tag does too', pattern: '{}*', keys: '*1 $3 {}b' },
+  ])('$name', async ({ pattern, keys }) => {
+    const { client } = await startNode();
+    await client.send(...FILL);
+    expect(await client.send(`KEYS ${pattern}`)).toBe(keys);
+    expect(await client.send(`SCAN 0 MATCH ${pattern} COUNT 99999`)).toBe(`*2 $1 0 ${keys}`);
+  });
+
+  test('of a small slot is scanned in one call, and of a large slot in several', async () => {
+    const { client } = await startNode();
+    await client.send(...FILL);
+    expect(await client.send('SCAN 0 MATCH {b}*')).toBe('*2 $1 0 *1 $4 {b}1');
+    await client.send('DEBUG POPULATE 2000 {b}');
+    expect(await client.send('SCAN 0 MATCH {b}*')).not.toMatch(/^\*2 \$1 0 /);
+  });
 });
 
 test('a key that has expired in a migrating slot is asked for on the target', async () => {

@@ -1,6 +1,6 @@
 /** Commands that find keys. */
 import { Glob, Slice } from '@cinnabar/bytes';
-import { dataCommandGroup } from '@cinnabar/keyspace';
+import { type Database, dataCommandGroup } from '@cinnabar/keyspace';
 import { NULL, type Pointer } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { beginScanReply, cursorAt, SCAN_SYNTAX, scanOptionsAt } from '../shared/scan.ts';
@@ -9,6 +9,21 @@ const command = dataCommandGroup('generic');
 
 /** Where overdue keys cannot be removed, all keys may be overdue, and RANDOMKEY has to settle for one. */
 const MOST_RANDOM_TRIES = 100;
+/** A slot's index costs several times as much for each key as a walk over the table, and lists them on the V8 heap. */
+const LARGEST_LISTED_SHARE = 1 / 8;
+const MOST_LISTED_KEYS = 2 ** 20;
+/** The index has no cursor, so SCAN gives a slot of up to so many keys at once, whatever its COUNT. */
+const MOST_SCANNED_AT_ONCE = 1024;
+
+/** In a cluster, the entries of the one slot that a pattern can match, if that has few keys and no more than `most`. */
+function entriesOfOnlySlot(db: Database, glob: Glob | undefined, most: number): Pointer[] | undefined {
+  const { slots } = db.keys;
+  const slot = slots && glob?.onlySlot;
+  if (slots === undefined || slot === undefined) return undefined;
+  const count = slots.count(slot);
+  const isFew = count <= Math.min(most, MOST_LISTED_KEYS, db.size * LARGEST_LISTED_SHARE);
+  return isFew ? slots.entries(slot, count) : undefined;
+}
 
 /** Whether an entry from a walk over the table has not expired. If it has, it may be removed. */
 function isAlive({ db, kernel, parent }: DataCall, entry: Pointer): boolean {
@@ -31,12 +46,15 @@ const keys = command({
     const key = new Slice();
     const mark = reply.begin();
     let count = 0;
-    db.keys.table.walk((entry) => {
+    const consider = (entry: Pointer): void => {
       db.keyspace.keyOf(entry, key);
       if (!(glob.matchesEverything || glob.matches(key)) || db.isOverdue(entry)) return;
       reply.bulk(key);
       count++;
-    });
+    };
+    const ofSlot = entriesOfOnlySlot(db, glob, Infinity);
+    if (ofSlot === undefined) db.keys.table.walk(consider);
+    else ofSlot.forEach(consider);
     reply.end(mark, 'array', count);
   },
 });
@@ -53,8 +71,9 @@ const scan = command({
     const { keyspace } = db;
     const cursor = cursorAt(call, 1);
     const { count: wanted, glob, typeName } = scanOptionsAt(call, 2, 'type');
-    const entries: Pointer[] = [];
-    const nextCursor = db.keys.table.scan(cursor, wanted, entries);
+    const ofSlot = cursor === 0 ? entriesOfOnlySlot(db, glob, Math.max(wanted, MOST_SCANNED_AT_ONCE)) : undefined;
+    const entries = ofSlot ?? [];
+    const nextCursor = ofSlot === undefined ? db.keys.table.scan(cursor, wanted, entries) : 0;
     keyspace.arena.touch(entries);
     const key = new Slice();
     let count = 0;
