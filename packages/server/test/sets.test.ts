@@ -72,6 +72,12 @@ test('a difference with many small sets takes out each of them', async () => {
   expect(stringsOf(await client.send('SDIFF all a most b missing c'))).toEqual(['18', '19']);
 });
 
+test('a set that is named twice counts once', async () => {
+  const client = (await startInProcess()).connect();
+  await client.send('SADD a 1 2', 'SADD b 2 3');
+  expect(await client.send('SDIFF a b a', 'SINTERCARD 2 a a', 'SINTER a b a')).toBe('*0 :2 *1 $1 2');
+});
+
 const ENCODINGS = [
   ['intset', numbered(100)],
   ['listpack', numbered(100, 'm')],

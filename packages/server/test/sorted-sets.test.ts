@@ -36,6 +36,7 @@ describe.each(Object.entries(ENCODINGS))('as a %s', (encoding, entries) => {
     ['ZINTER 3 z lex z AGGREGATE MIN WITHSCORES', 'a 0 b 0 c 0 d 0'],
     ['ZINTERCARD 2 z lex LIMIT 3', ':3'],
     ['ZDIFF 7 z plain none none none none none', 'b c d'],
+    ['ZDIFF 3 z plain z', '*0'],
     ['ZMPOP 2 none z MAX COUNT 2', 'z d 3.5 c 2'],
     ['ZSCAN z 0 MATCH d', '0 d 3.5'],
   ])('%s', async (command, expected) => {

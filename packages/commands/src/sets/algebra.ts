@@ -31,6 +31,10 @@ function smallestFirst(operands: Operands): SetValue[] {
   return sets.length < 2 ? sets : sets.sort((a, b) => a.size - b.size);
 }
 
+function areSame(a: SetValue, b: SetValue): boolean {
+  return a.ref.entry === b.ref.entry;
+}
+
 function allHave(sets: SetValue[], member: Slice): boolean {
   for (let i = 0; i < sets.length; i++) if (!sets[i]!.has(member)) return false;
   return true;
@@ -54,8 +58,10 @@ function visitExcept(set: SetValue, excluded: SetValue[], visit: Visit): void {
 
 function intersect(operands: Operands, visit: Visit): void {
   if (operands.includes(undefined)) return;
-  const others = smallestFirst(operands);
-  others.shift()!.some((member) => allHave(others, member) && visit(member), others[0]);
+  const sets = smallestFirst(operands);
+  const smallest = sets[0]!;
+  const others = sets.filter((set) => !areSame(set, smallest));
+  smallest.some((member) => allHave(others, member) && visit(member), others[0]);
 }
 
 /** The largest set needs no copy: only what the others add to it has to be remembered. */
@@ -74,6 +80,7 @@ function subtract(operands: Operands, visit: Visit, db: Database): void {
   const first = operands[0];
   if (first === undefined) return;
   const others = smallestFirst(operands.slice(1)).reverse();
+  if (others.some((set) => areSame(set, first))) return;
   const { size } = first;
   // Asking each of many small sets about every member would take longer than merging them first.
   const small = others.filter((set) => set.size < size / 4);

@@ -2,7 +2,7 @@
 import { INT64_MAX } from '@cinnabar/bytes';
 import { keyAt, keysCountedAt, keywords, ReplyError, SYNTAX_ERROR } from '@cinnabar/kernel';
 import { type Keyspace, type SortedSetBuilder, setType, sortedSetType, Type } from '@cinnabar/keyspace';
-import { NULL } from '@cinnabar/structures';
+import { NULL, type Pointer } from '@cinnabar/structures';
 import type { DataCall } from '../shared/call.ts';
 import { storeResult } from '../shared/store.ts';
 import {
@@ -34,8 +34,7 @@ interface Request {
   limit: number;
 }
 
-function sourceAt({ db, args }: DataCall, index: number): Scored {
-  const entry = db.read(args.at(index));
+function sourceOf({ db }: DataCall, entry: Pointer): Scored {
   if (entry === NULL) return MISSING_KEY;
   return db.holds(entry, Type.Set) ? scoredSet(db.valueAs(setType, entry)) : db.valueAs(sortedSetType, entry);
 }
@@ -46,7 +45,10 @@ function parseRequest(call: DataCall, keyCountAt: number, allowed: readonly Opti
   if (keyCount < 1) throw new ReplyError(`ERR at least 1 input key is needed for '${call.command.name}' command`);
   if (keyCountAt + keyCount >= args.count) throw SYNTAX_ERROR;
   const operands: Operand[] = [];
-  for (let i = 1; i <= keyCount; i++) operands.push({ source: sourceAt(call, keyCountAt + i), weight: 1 });
+  for (let i = 1; i <= keyCount; i++) {
+    const entry = call.db.read(args.at(keyCountAt + i));
+    operands.push({ entry, source: sourceOf(call, entry), weight: 1 });
+  }
 
   const request: Request = { operands, aggregate: AGGREGATES.sum, withScores: false, limit: 0 };
   for (let i = keyCountAt + 1 + keyCount; i < args.count; i++) {

@@ -1,6 +1,7 @@
 /** Union, intersection and difference, over sorted sets and plain sets. */
 import type { Slice } from '@cinnabar/bytes';
 import { type Keyspace, NO_PLACE, type SetValue, SortedSetBuilder } from '@cinnabar/keyspace';
+import type { Pointer } from '@cinnabar/structures';
 
 /** What an operation reads. A sorted set is one. */
 export interface Scored {
@@ -12,6 +13,8 @@ export interface Scored {
 }
 
 export interface Operand {
+  /** Tells a key that is named twice. */
+  readonly entry: Pointer;
   readonly source: Scored;
   weight: number;
 }
@@ -90,8 +93,9 @@ export function intersect(keyspace: Keyspace, operands: readonly Operand[], aggr
 }
 
 export function subtract(keyspace: Keyspace, operands: readonly Operand[]): SortedSetBuilder {
-  const first = operands[0]!.source;
+  const { source: first, entry } = operands[0]!;
   const rest = operands.slice(1);
+  if (rest.some((other) => other.entry === entry)) return new SortedSetBuilder(keyspace);
   // Asking each of many small operands about every member costs more than uniting them first.
   const unitingCost = rest.reduce((sum, { source }) => sum + source.size, first.size);
   const united = first.size * rest.length > 2 * unitingCost ? unite(keyspace, rest, AGGREGATES.min) : undefined;
