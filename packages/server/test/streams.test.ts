@@ -49,6 +49,18 @@ test.each([
   expect(await replica.send(...state)).toBe(await client.send(...state));
 });
 
+test('a waiter outlasts changes that give it nothing, and INFO counts its keys until it is served', async () => {
+  const server = await startInProcess();
+  const [client, reader, popper] = [server.connect(), server.connect(), server.connect()];
+  await client.send('XADD s 1 a b', 'XADD s 2 a b', 'XGROUP CREATE s g $');
+  await popper.send('BLPOP l l other 0');
+  await reader.send('XREADGROUP GROUP g bob BLOCK 0 STREAMS s >');
+  await client.send('EXPIRE s 100', 'PERSIST s', 'XDEL s 1', 'XTRIM s MAXLEN 0', 'SADD l x');
+  expect(await client.send('INFO clients')).toMatch(/total_blocking_keys:3\s+total_blocking_keys_on_nokey:1/);
+  await client.send('XADD s 3 a b', 'DEL l', 'RPUSH l x');
+  expect(await client.send('INFO clients')).toMatch(/total_blocking_keys:0\s+total_blocking_keys_on_nokey:0/);
+});
+
 test('"$" keeps meaning what it did when XREAD blocked', async () => {
   const { client, connect } = await startWithStream();
   const reader = connect();

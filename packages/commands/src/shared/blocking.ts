@@ -1,11 +1,13 @@
 /** Clients that wait for keys, and are served in the order in which they came. */
 import { ByteMap, type Slice } from '@cinnabar/bytes';
 import { Blocked, checkTimeout, type Feature, type Kernel, ReplyError, type Wait, type Waiter } from '@cinnabar/kernel';
-import { type Database, Keyspace, type Type } from '@cinnabar/keyspace';
+import { type Database, type KeyEvent, Keyspace, type Type, typeOfEntry } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 import type { DataCall } from './call.ts';
 
 const BAD_TIMEOUT = new ReplyError('ERR timeout is not a float or out of range');
+/** These give no waiter anything, and trying each again would take time for each of its keys. */
+const FRUITLESS_EVENTS = new Set<KeyEvent | void>(['expire', 'persist', 'xdel', 'xtrim']);
 
 export interface KeyWait extends Pick<Wait, 'timeoutMs' | 'timeOut' | 'retry'> {
   /** Where the keys are in the arguments: from `firstKey` up to, but not including, `keysEnd`. */
@@ -22,10 +24,15 @@ interface Queue {
   readonly key: Slice;
   readonly waiters: Map<Waiter, KeyWait>;
   needingKey: number;
+  /** A bit for each type that has been waited for since the queue was made. */
+  types: number;
   isReady: boolean;
 }
 
 class KeyWaiters {
+  keyCount = 0;
+  /** How many of the keys have a waiter with `needsKey`. */
+  neededKeyCount = 0;
   private readonly kernel: Kernel;
   private readonly keyspace: Keyspace;
   private readonly queues = new Map<Database, ByteMap<Queue>>();
@@ -39,14 +46,10 @@ class KeyWaiters {
     });
   }
 
-  allQueues(): Queue[] {
-    return [...this.queues.values()].flatMap((byKey) => Array.from(byKey, ([, queue]) => queue));
-  }
-
-  /** Has the key's waiters look again, after a change that does not count as one of the key. */
-  signal(db: Database, key: Slice): void {
+  /** Has the key's waiters look again. A change that does not count as one of the key has no event. */
+  signal(db: Database, key: Slice, event?: KeyEvent | void): void {
     const queue = this.queues.get(db)?.get(key);
-    if (queue !== undefined) this.markReady(queue);
+    if (queue !== undefined && !FRUITLESS_EVENTS.has(event)) this.markReady(queue);
   }
 
   enlist(db: Database, waiter: Waiter, wait: KeyWait): () => void {
@@ -54,10 +57,11 @@ class KeyWaiters {
     for (let i = wait.firstKey; i < wait.keysEnd; i++) joined.add(this.queueFor(db, waiter.call.args.at(i)));
     for (const queue of joined) {
       queue.waiters.set(waiter, wait);
-      if (wait.needsKey) queue.needingKey++;
+      queue.types |= 1 << wait.type;
+      if (wait.needsKey && queue.needingKey++ === 0) this.neededKeyCount++;
     }
     // Listening only while someone waits keeps every write free of this.
-    this.stopListening ??= this.keyspace.keyModified.add((changedDb, key) => this.signal(changedDb, key));
+    this.stopListening ??= this.keyspace.keyModified.add((changedDb, key, event) => this.signal(changedDb, key, event));
     return () => {
       for (const queue of joined) this.leave(queue, waiter, wait);
     };
@@ -65,18 +69,22 @@ class KeyWaiters {
 
   private queueFor(db: Database, key: Slice): Queue {
     const byKey = this.queues.get(db) ?? new ByteMap<Queue>();
-    const queue = byKey.get(key) ?? { db, key: key.clone(), waiters: new Map(), needingKey: 0, isReady: false };
-    byKey.set(key, queue);
+    const existing = byKey.get(key);
+    if (existing !== undefined) return existing;
+    const queue: Queue = { db, key: key.clone(), waiters: new Map(), needingKey: 0, types: 0, isReady: false };
+    byKey.insert(queue.key, queue);
     this.queues.set(db, byKey);
+    this.keyCount++;
     return queue;
   }
 
   private leave(queue: Queue, waiter: Waiter, wait: KeyWait): void {
     queue.waiters.delete(waiter);
-    if (wait.needsKey) queue.needingKey--;
+    if (wait.needsKey && --queue.needingKey === 0) this.neededKeyCount--;
     if (queue.waiters.size > 0) return;
     const byKey = this.queues.get(queue.db)!;
     byKey.delete(queue.key);
+    this.keyCount--;
     if (byKey.size === 0) this.queues.delete(queue.db);
     if (this.queues.size > 0) return;
     this.stopListening?.();
@@ -96,8 +104,9 @@ class KeyWaiters {
       // An overdue key counts as missing, and is left for a command to remove.
       const found = db.keys.table.find(key);
       const entry = db.isOverdue(found) ? NULL : found;
-      if (entry === NULL && queue.needingKey === 0) return;
-      if (needsKey || (entry !== NULL && db.holds(entry, type))) waiter.retry();
+      const heldType = entry === NULL ? 0 : 1 << typeOfEntry(this.keyspace.arena, entry);
+      if ((queue.types & heldType) === 0 && queue.needingKey === 0) return;
+      if (needsKey || heldType === 1 << type) waiter.retry();
     }
   }
 }
@@ -119,12 +128,9 @@ export function timeoutSecondsAt(call: DataCall, index: number): number {
 export const blockingFeature: Feature = {
   install(kernel) {
     const waiters = kernel.provide(new KeyWaiters(kernel));
-    kernel.info.add('Clients', () => {
-      const queues = waiters.allQueues();
-      return {
-        total_blocking_keys: queues.length,
-        total_blocking_keys_on_nokey: queues.filter((queue) => queue.needingKey > 0).length,
-      };
-    });
+    kernel.info.add('Clients', () => ({
+      total_blocking_keys: waiters.keyCount,
+      total_blocking_keys_on_nokey: waiters.neededKeyCount,
+    }));
   },
 };
