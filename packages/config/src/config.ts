@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { decodeUtf8, matchesGlob } from '@cinnabar/bytes';
+import { decodeUtf8, Glob, Slice } from '@cinnabar/bytes';
 import { dir } from './dir.ts';
 import { ConfigError } from './errors.ts';
 import type { Parameter } from './parameter.ts';
@@ -112,8 +112,9 @@ export class Config {
         add(pattern, this.find(pattern));
         continue;
       }
+      const glob = new Glob(Slice.fromText(pattern), true);
       for (const [name, parameter] of this.#byName) {
-        if (!parameter.hidden && matchesGlob(pattern, name, true)) add(name, parameter);
+        if (!parameter.hidden && glob.matches(Slice.fromText(name))) add(name, parameter);
       }
     }
     return found;

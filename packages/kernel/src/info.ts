@@ -25,6 +25,10 @@ type Section = (typeof SECTIONS)[number];
 
 const ONLY_ON_REQUEST: readonly Section[] = ['Commandstats', 'Latencystats'];
 
+function formatLine(name: string, value: string | number): string {
+  return `${`${name}:${value}`.replace(/[\r\n]/g, ' ')}\r\n`;
+}
+
 /** The text of INFO. Any number of features may add fields to a section; a later one's value wins. */
 export class Info {
   private readonly sources = new Map<Section, Source[]>();
@@ -48,9 +52,12 @@ export class Info {
 
   private renderSection(section: Section): string {
     const fields: ReturnType<Source> = Object.assign({}, ...this.sources.get(section)!.map((source) => source()));
-    const lines = Object.entries(fields).flatMap(([name, values]) =>
-      [values].flat().map((value) => `${name}:${value}`.replace(/[\r\n]/g, ' ')),
-    );
-    return `${[`# ${section}`, ...lines].join('\r\n')}\r\n`;
+    let text = `# ${section}\r\n`;
+    for (const name in fields) {
+      const values = fields[name]!;
+      if (typeof values !== 'object') text += formatLine(name, values);
+      else for (const value of values) text += formatLine(name, value);
+    }
+    return text;
   }
 }

@@ -31,17 +31,20 @@ export function writeValue(reply: Reply, value: ReplyValue): void {
   else if (typeof value !== 'object') reply.integer(value);
   else if (value instanceof Slice) reply.bulk(value);
   else if (value instanceof Status) reply.status(value.text);
-  else for (const element of openAggregate(reply, value)) writeValue(reply, element);
+  else if (Array.isArray(value)) {
+    reply.array(value.length);
+    for (const element of value) writeValue(reply, element);
+  } else if (value instanceof Set) {
+    reply.set(value.size);
+    for (const element of value) writeValue(reply, element);
+  } else writeMap(reply, value);
 }
 
-function openAggregate(reply: Reply, value: object): Iterable<ReplyValue> {
-  if (Array.isArray(value)) reply.array(value.length);
-  else if (value instanceof Set) reply.set(value.size);
-  else {
-    const pairs =
-      value instanceof Map ? [...value] : Object.entries(value).filter(([, member]) => member !== undefined);
-    reply.map(pairs.length);
-    return pairs.flat();
+function writeMap(reply: Reply, map: object): void {
+  const pairs = map instanceof Map ? [...map] : Object.entries(map).filter((pair) => pair[1] !== undefined);
+  reply.map(pairs.length);
+  for (const pair of pairs) {
+    writeValue(reply, pair[0]);
+    writeValue(reply, pair[1]);
   }
-  return value;
 }

@@ -177,8 +177,11 @@ const cat = command({
     if (!hasArgument(call)) return writeValue(reply, CATEGORIES);
     const category = CATEGORIES.find((name) => args.is(2, name));
     if (category === undefined) throw new ReplyError(`ERR Unknown category '${args.excerpt(2)}'`);
-    const names = kernel.commands.all().flatMap(({ name, categories }) => (categories.includes(category) ? name : []));
-    writeValue(reply, names);
+    const members = kernel.commands.all().filter(({ categories }) => categories.includes(category));
+    writeValue(
+      reply,
+      members.map(({ name }) => name),
+    );
   },
 });
 

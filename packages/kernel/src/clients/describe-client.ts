@@ -49,7 +49,7 @@ export function describeClient(client: Client): string {
   };
   kernel.clients.described.emit(client, fields);
   fields.flags = `${fields.flags}${client.isOpen ? '' : 'c'}${connection?.endpoints.isUnixSocket ? 'U' : ''}` || 'N';
-  return Object.entries(fields)
-    .map(([name, value]) => `${name}=${value}`)
+  return Object.keys(fields)
+    .map((name) => `${name}=${fields[name]}`)
     .join(' ');
 }

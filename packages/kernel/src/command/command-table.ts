@@ -12,6 +12,7 @@ export class CommandTable {
   readonly byName = new Map<string, Command>();
   /** The same and those that `rename-command` removed, by the names that they were declared with. */
   private readonly byDeclaredName = new Map<string, Command>();
+  private listed: readonly Command[] = [];
   private names = new NameTable<Command>([]);
 
   constructor(declarations: readonly CommandDeclaration[]) {
@@ -85,15 +86,16 @@ export class CommandTable {
   }
 
   /** Every command, each followed by its subcommands. */
-  all(): Command[] {
-    return [...this.byName.values()].flatMap((command) => [
-      command,
-      ...(command.isContainer ? command.subcommands : []),
-    ]);
+  all(): readonly Command[] {
+    return this.listed;
   }
 
   private reindex(): void {
     this.names = new NameTable(this.byName);
+    this.listed = [...this.byName.values()].flatMap((command) => [
+      command,
+      ...(command.isContainer ? command.subcommands : []),
+    ]);
   }
 }
 

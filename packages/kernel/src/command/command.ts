@@ -20,6 +20,14 @@ const IMPLIED_CATEGORIES: Partial<Record<Flag, readonly Category[]>> = {
   blocking: ['blocking'],
 };
 
+function categoriesOf(declaration: CommandDeclaration): Category[] {
+  const { group, flags = [], categories = [CATEGORY_OF_GROUP[group]], run } = declaration;
+  const all = new Set([...(run === undefined ? [] : categories), ...flags.flatMap((flag) => IMPLIED_CATEGORIES[flag])]);
+  if (all.has('scripting')) all.delete('read');
+  if (!all.has('fast')) all.add('slow');
+  return CATEGORIES.filter((category) => all.has(category));
+}
+
 /** A declared command in one server: what dispatch needs, in fields of one shape, and its statistics. */
 export class Command {
   readonly declaration: CommandDeclaration;
@@ -51,6 +59,7 @@ export class Command {
 
   readonly isBrief: boolean;
   private readonly hasMovableKeys: boolean;
+  private knownCategories: readonly Category[] | undefined;
   private subcommandsByName = NO_SUBCOMMANDS;
 
   constructor(declaration: CommandDeclaration) {
@@ -74,15 +83,9 @@ export class Command {
     return this.name.slice(this.name.indexOf('|') + 1);
   }
 
-  get categories(): Category[] {
-    const { group, flags = [], categories = [CATEGORY_OF_GROUP[group]], run } = this.declaration;
-    const all = new Set([
-      ...(run === undefined ? [] : categories),
-      ...flags.flatMap((flag) => IMPLIED_CATEGORIES[flag]),
-    ]);
-    if (all.has('scripting')) all.delete('read');
-    if (!all.has('fast')) all.add('slow');
-    return CATEGORIES.filter((category) => all.has(category));
+  get categories(): readonly Category[] {
+    this.knownCategories ??= categoriesOf(this.declaration);
+    return this.knownCategories;
   }
 
   /** The time spent in the command, with the calls that were not timed estimated from the samples. */

@@ -61,9 +61,10 @@ export class Histogram {
     const upTo = new Map<number, number>();
     let sum = 0;
     this.buckets.forEach((count, bucket) => {
+      if (count === 0) return;
       sum += count;
       const boundNs = 2 ** Math.max(10, Math.ceil(Math.log2(endNs(bucket))));
-      if (count > 0) upTo.set(Math.floor(boundNs / 1000), sum);
+      upTo.set(Math.floor(boundNs / 1000), sum);
     });
     return upTo;
   }

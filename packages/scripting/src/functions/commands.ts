@@ -116,7 +116,7 @@ const list = command({
     const matching = kernel
       .get(Scripting)
       .libraries.all()
-      .filter(({ name }) => matchesGlob(pattern ?? '*', name, true));
+      .filter(({ name }) => pattern === undefined || matchesGlob(pattern, name, true));
     writeValue(
       reply,
       matching.map((library) => describe(library, withCode)),
