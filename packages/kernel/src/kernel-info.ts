@@ -36,14 +36,25 @@ function server({ config, listeners, mode, runId, nowMs, startedMs }: Kernel): F
 }
 
 function clients({ clients, config }: Kernel): Fields {
-  const all = [...clients.connected.values()];
+  let connected = 0;
+  let waiting = 0;
+  let timed = 0;
+  let mostInput = 0;
+  let mostOutput = 0;
+  for (const { kind, state, blocked, input, output } of clients.connected.values()) {
+    if (kind !== 'replica') connected++;
+    if (state === ClientState.Blocked || state === ClientState.Postponed) waiting++;
+    if (blocked !== undefined && blocked.wait.timeoutMs > 0) timed++;
+    mostInput = Math.max(mostInput, input.capacity);
+    mostOutput = Math.max(mostOutput, output.unsentBytes);
+  }
   return {
-    connected_clients: all.filter(({ kind }) => kind !== 'replica').length,
+    connected_clients: connected,
     maxclients: config.get(maxclients),
-    client_recent_max_input_buffer: all.reduce((most, { input }) => Math.max(most, input.capacity), 0),
-    client_recent_max_output_buffer: all.reduce((most, { output }) => Math.max(most, output.unsentBytes), 0),
-    blocked_clients: all.filter(({ state }) => state === ClientState.Blocked || state === ClientState.Postponed).length,
-    clients_in_timeout_table: all.filter(({ blocked }) => blocked !== undefined && blocked.wait.timeoutMs > 0).length,
+    client_recent_max_input_buffer: mostInput,
+    client_recent_max_output_buffer: mostOutput,
+    blocked_clients: waiting,
+    clients_in_timeout_table: timed,
   };
 }
 
