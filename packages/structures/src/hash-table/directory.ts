@@ -20,9 +20,10 @@ export const enum Header {
   Shape,
   /** How many pages are as deep as the directory; it halves when none is. */
   DeepestPages,
+  Pages,
 }
 /** The first word of the header that belongs to the table's owner; see `create`. */
-export const TABLE_OWNER_WORD = 4;
+export const TABLE_OWNER_WORD = 5;
 
 export const SMALLEST_PAGE_MASK = 3;
 const ONE_RECORD = 256;
@@ -82,7 +83,8 @@ export abstract class Directory {
     const movedHigh = drainPage(arena, this.pageAt(index), mask, mask, low, high, 1 << (32 - depth));
     this.setPage(index, low, depth, count - movedHigh);
     this.setPage(index + (1 << (this.depth - depth)), high, depth, movedHigh);
-    if (depth === this.depth) this.addToDeepestPages(2);
+    this.addToHeader(Header.Pages, 1);
+    if (depth === this.depth) this.addToHeader(Header.DeepestPages, 2);
   }
 
   /** Joins the page of `hash` with its sibling, if together they are sparse enough. */
@@ -95,7 +97,8 @@ export abstract class Directory {
     const page = this.pageAt(sibling);
     drainPage(this.arena, this.pageAt(index), this.mask, this.mask, page);
     this.setPage(Math.min(index, sibling), page, depth - 1, count);
-    if (depth === this.depth && this.addToDeepestPages(-2) === 0) this.resizeDirectory(depth - 1);
+    this.addToHeader(Header.Pages, -1);
+    if (depth === this.depth && this.addToHeader(Header.DeepestPages, -2) === 0) this.resizeDirectory(depth - 1);
     return true;
   }
 
@@ -151,10 +154,15 @@ export abstract class Directory {
     }
   }
 
-  private addToDeepestPages(change: number): number {
-    const count = this.arena.getWord(this.header, Header.DeepestPages) + change;
-    this.arena.setWord(this.header, Header.DeepestPages, count);
+  private addToHeader(word: Header, change: number): number {
+    const count = this.arena.getWord(this.header, word) + change;
+    this.arena.setWord(this.header, word, count);
     return count;
+  }
+
+  protected setPageCounts(all: number, deepest = all): void {
+    this.arena.setWord(this.header, Header.Pages, all);
+    this.arena.setWord(this.header, Header.DeepestPages, deepest);
   }
 
   protected setSize(size: number): void {

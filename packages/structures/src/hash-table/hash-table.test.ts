@@ -53,6 +53,7 @@ test('the table agrees with a Set while it grows, shrinks and is compacted', () 
       });
       expect(visited.sort()).toEqual([...model].sort());
       expect(names(0, 5000).filter(set.has).length).toBe(table.size);
+      expect(table.memoryUsage(0)).toBe(arena.usedBytes);
       Array.from(table.destroy((record) => arena.free(record)));
       expect(arena.usedBytes).toBe(0);
     }),

@@ -53,7 +53,7 @@ export class HashTable extends Traversable {
     this.setSize(0);
     this.setShape(arena.allocate(8), 0, SMALLEST_PAGE_MASK);
     this.setPage(0, createPage(arena, SMALLEST_PAGE_MASK), 0, 0);
-    arena.setWord(this.header, Header.DeepestPages, 1);
+    this.setPageCounts(1);
     return this.header;
   }
 
@@ -83,7 +83,7 @@ export class HashTable extends Traversable {
     arena.free(this.directory);
     this.setShape(arena.allocate(8 << depth), depth, mask);
     for (let index = 0; index < 1 << depth; index++) this.setPage(index, createPage(arena, mask), depth, 0);
-    arena.setWord(this.header, Header.DeepestPages, 1 << depth);
+    this.setPageCounts(1 << depth);
   }
 
   /** Makes and opens a table of the same shape as `source`, with a copy of each of its records. */
@@ -94,7 +94,7 @@ export class HashTable extends Traversable {
     this.header = arena.allocate((TABLE_OWNER_WORD + ownerWords) * 4);
     this.setSize(source.size);
     this.setShape(arena.duplicate(source.directory), depth, mask);
-    arena.setWord(this.header, Header.DeepestPages, arena.getWord(source.header, Header.DeepestPages));
+    this.setPageCounts(arena.getWord(source.header, Header.Pages), arena.getWord(source.header, Header.DeepestPages));
     for (let index = 0; index < 1 << depth; index += source.placesOfPage(index)) {
       const page = arena.duplicate(source.pageAt(index));
       this.setPage(index, page, source.depthAt(index), source.countAt(index));

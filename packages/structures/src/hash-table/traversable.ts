@@ -1,6 +1,6 @@
 /** The ways of going over a hash table's records that need no key: sampling, scanning, walking and measuring. */
 import { NULL, type Pointer, wordIndexOf } from '../arena/pointer.ts';
-import { Directory, directoryIndex, HASH_RANGE } from './directory.ts';
+import { Directory, directoryIndex, HASH_RANGE, Header } from './directory.ts';
 import {
   gatherSlots,
   HASH,
@@ -96,12 +96,10 @@ export abstract class Traversable extends Directory {
 
   /** The memory of the table itself, without its records. */
   overheadBytes(): number {
-    if (this.header === NULL) return 0;
-    let bytes = this.arena.sizeOf(this.header) + this.arena.sizeOf(this.directory);
-    for (let index = 0; index < 1 << this.depth; index += this.placesOfPage(index)) {
-      bytes += (this.mask + 1) * SLOT_BYTES;
-    }
-    return bytes;
+    const { arena, header } = this;
+    if (header === NULL) return 0;
+    const pagesBytes = arena.getWord(header, Header.Pages) * (this.mask + 1) * SLOT_BYTES;
+    return arena.sizeOf(header) + arena.sizeOf(this.directory) + pagesBytes;
   }
 
   /** The same with its records, which it estimates from so many of them; 0 means all. */
