@@ -92,14 +92,14 @@ const unwatch = command({
 function install(kernel: Kernel): void {
   const { watches } = kernel.provide(new Transactions(kernel));
   kernel.info.add('Clients', () => ({
-    watching_clients: [...watches.watchers.values()].filter(({ keys }) => keys.length > 0).length,
+    watching_clients: [...watches.watchers.values()].filter((watcher) => watcher.watches.length > 0).length,
     total_watched_keys: watches.keyCount,
   }));
   kernel.clients.described.add((client, fields) => {
     const { transaction } = client;
     const watcher = watches.watchers.get(client);
     fields.flags += `${transaction === undefined ? '' : 'x'}${watcher?.isBroken ? 'd' : ''}`;
-    fields.watch = watcher?.keys.length ?? 0;
+    fields.watch = watcher?.watches.length ?? 0;
     if (transaction === undefined) return;
     fields.multi = transaction.length;
     fields['multi-mem'] = transaction.bytes;

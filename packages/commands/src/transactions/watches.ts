@@ -13,8 +13,8 @@ const WATCH_BYTES = 600;
 class WatchedKey {
   db: Database;
   readonly key: Slice;
-  /** For each watcher, whether it saw the key as missing only because its deadline had passed. */
-  readonly watchers = new Map<Watcher, boolean>();
+  /** In no order. A Map would be rebuilt each time that it emptied. */
+  readonly watches: Watch[] = [];
 
   constructor(db: Database, capacity: number) {
     this.db = db;
@@ -30,8 +30,17 @@ class WatchedKey {
 }
 
 interface Watcher {
-  readonly keys: WatchedKey[];
+  readonly watches: Watch[];
   isBroken: boolean;
+}
+
+interface Watch {
+  readonly watcher: Watcher;
+  readonly watched: WatchedKey;
+  /** Its place among the key's watches. */
+  place: number;
+  /** Whether the watcher saw the key as missing only because its deadline had passed. */
+  wasOverdue: boolean;
 }
 
 export class Watches {
@@ -58,7 +67,7 @@ export class Watches {
   expectRoom(client: Client, count: number): void {
     const watcher = this.watchers.get(client) ?? this.addWatcher(client);
     try {
-      this.charge.expectRoom(watcher.keys.length, count);
+      this.charge.expectRoom(watcher.watches.length, count);
     } catch (error) {
       this.break(watcher);
       throw error;
@@ -69,9 +78,10 @@ export class Watches {
     const watcher = this.watchers.get(client) ?? this.addWatcher(client);
     if (watcher.isBroken) return;
     const watched = this.watchedKey(db, key);
-    if (watched.watchers.has(watcher)) return;
-    watched.watchers.set(watcher, isOverdue(watched));
-    const count = watcher.keys.push(watched);
+    if (isWatching(watcher, watched)) return;
+    const watch = { watcher, watched, place: watched.watches.length, wasOverdue: isOverdue(watched) };
+    watched.watches.push(watch);
+    const count = watcher.watches.push(watch);
     this.charge.recount(count - 1, count);
     // Listening only from now until a tick finds nothing watched keeps other writes free of this.
     this.stopListening ??= this.keyspace.keyModified.add((changedDb, changed) => this.onModified(changedDb, changed));
@@ -81,7 +91,7 @@ export class Watches {
   areIntact(client: Client): boolean {
     const watcher = this.watchers.size === 0 ? undefined : this.watchers.get(client);
     if (watcher === undefined) return true;
-    return !watcher.isBroken && watcher.keys.every((watched) => watched.watchers.get(watcher) || !isOverdue(watched));
+    return !watcher.isBroken && watcher.watches.every(({ watched, wasOverdue }) => wasOverdue || !isOverdue(watched));
   }
 
   forget(client: Client): void {
@@ -98,7 +108,7 @@ export class Watches {
   }
 
   private addWatcher(client: Client): Watcher {
-    const watcher = { keys: [], isBroken: false };
+    const watcher = { watches: [], isBroken: false };
     this.watchers.set(client, watcher);
     return watcher;
   }
@@ -117,11 +127,14 @@ export class Watches {
   }
 
   private withdraw(watcher: Watcher): void {
-    this.charge.recount(watcher.keys.length, 0);
-    for (let watched = watcher.keys.pop(); watched !== undefined; watched = watcher.keys.pop()) {
-      const { db, key, watchers } = watched;
-      watchers.delete(watcher);
-      if (watchers.size > 0) continue;
+    this.charge.recount(watcher.watches.length, 0);
+    for (let watch = watcher.watches.pop(); watch !== undefined; watch = watcher.watches.pop()) {
+      const { watched, place } = watch;
+      const { db, key, watches } = watched;
+      const last = watches.pop()!;
+      last.place = place;
+      if (last !== watch) watches[place] = last;
+      if (watches.length > 0) continue;
       this.keysByDatabase[db.index]!.delete(key);
       this.keyCount--;
       if (key.length <= LONGEST_REUSED_KEY && this.spares.length < MOST_SPARE_KEYS) this.spares.push(watched);
@@ -135,12 +148,14 @@ export class Watches {
 
   private onModified(db: Database, key: Slice): void {
     if (this.keyCount === 0) return;
-    const watchers = this.keysByDatabase[db.index]?.get(key)?.watchers;
-    if (watchers === undefined) return;
-    for (const [watcher, wasOverdue] of watchers) {
+    const watches = this.keysByDatabase[db.index]?.get(key)?.watches;
+    if (watches === undefined) return;
+    // From the end, as a watch that breaks gives its place to the last.
+    for (let place = watches.length - 1; place >= 0; place--) {
+      const watch = watches[place]!;
       // The removal of a key that had expired already changes nothing that the client could see.
-      if (wasOverdue && db.keys.table.find(key) === NULL) watchers.set(watcher, false);
-      else this.break(watcher);
+      if (watch.wasOverdue && db.keys.table.find(key) === NULL) watch.wasOverdue = false;
+      else this.break(watch.watcher);
     }
   }
 
@@ -149,12 +164,17 @@ export class Watches {
       const wasThere = formerKeys.table.find(key) !== NULL;
       const isThere = db.keys.table.find(key) !== NULL;
       const isAlive = isThere && !isOverdue(watched);
-      for (const [watcher, wasOverdue] of watched.watchers) {
-        if (isAlive || (wasThere && !wasOverdue)) this.break(watcher);
-        else watched.watchers.set(watcher, isThere);
+      for (const watch of [...watched.watches]) {
+        if (isAlive || (wasThere && !watch.wasOverdue)) this.break(watch.watcher);
+        else watch.wasOverdue = isThere;
       }
     }
   }
+}
+
+function isWatching(watcher: Watcher, watched: WatchedKey): boolean {
+  const fewer = watcher.watches.length < watched.watches.length ? watcher.watches : watched.watches;
+  return fewer.some((watch) => watch.watcher === watcher && watch.watched === watched);
 }
 
 function isOverdue({ db, key }: WatchedKey): boolean {
