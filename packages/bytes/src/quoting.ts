@@ -4,6 +4,7 @@ const ESCAPED_BYTES: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '
 const ESCAPES = new Map(Object.entries(ESCAPED_BYTES).map(([letter, byte]) => [byte, letter]));
 ESCAPES.set('"', '"').set('\\', '\\');
 
+const NEEDING_ESCAPE = /[^ -~]|["\\]/g;
 const SPACE = /[ \t-\r]*/y;
 /** Bare text, then optionally a quoted part, which must end the word. */
 const WORD =
@@ -33,8 +34,10 @@ export function splitArguments(line: string): string[] | undefined {
 
 /** `text` as one double-quoted word of printable ASCII, which `splitArguments` reads back. */
 export function quote(text: string): string {
+  // Most text needs no escape, and a search costs far less than a replacement that finds nothing.
+  if (text.search(NEEDING_ESCAPE) < 0) return `"${text}"`;
   const escaped = text.replace(
-    /[^ -~]|["\\]/g,
+    NEEDING_ESCAPE,
     (byte) => `\\${ESCAPES.get(byte) ?? `x${byte.charCodeAt(0).toString(16).padStart(2, '0')}`}`,
   );
   return `"${escaped}"`;

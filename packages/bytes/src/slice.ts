@@ -64,7 +64,8 @@ export class Slice {
 
   /** A slice with its own copy of the bytes. */
   clone(): Slice {
-    const copy = Slice.of(Buffer.from(this.asBuffer()));
+    const copy = Slice.of(Buffer.allocUnsafe(this.length));
+    this.copyTo(copy.view, 0);
     copy.knownHash = this.knownHash;
     return copy;
   }

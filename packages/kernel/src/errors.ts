@@ -5,13 +5,12 @@
 export class ReplyError {
   /** Starts with a code, such as ERR or WRONGTYPE. One byte a character. */
   readonly text: string;
+  readonly code: string;
 
   constructor(text: string) {
+    const space = text.indexOf(' ');
     this.text = text;
-  }
-
-  get code(): string {
-    return this.text.split(' ', 1)[0]!;
+    this.code = space < 0 ? text : text.slice(0, space);
   }
 }
 

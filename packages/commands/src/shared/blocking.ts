@@ -113,7 +113,13 @@ class KeyWaiters {
 
 /** What a handler returns when none of its keys has anything for it. */
 export function blockOnKeys({ kernel, db }: DataCall, wait: KeyWait): Blocked {
-  return new Blocked({ ...wait, enlist: (waiter) => kernel.get(KeyWaiters).enlist(db, waiter, wait) });
+  const { timeoutMs, timeOut, retry } = wait;
+  return new Blocked({
+    timeoutMs,
+    timeOut,
+    retry,
+    enlist: (waiter) => kernel.get(KeyWaiters).enlist(db, waiter, wait),
+  });
 }
 
 export function signalWaiters({ kernel, db }: DataCall, key: Slice): void {

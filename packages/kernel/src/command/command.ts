@@ -58,7 +58,9 @@ export class Command {
   private sampledMs = 0;
 
   readonly isBrief: boolean;
-  private readonly hasMovableKeys: boolean;
+  /** Copied from the declaration, whose many shapes make it slow to read. */
+  readonly flagsFor: CommandDeclaration['flagsFor'] | undefined;
+  private readonly flags: readonly Flag[];
   private knownCategories: readonly Category[] | undefined;
   private subcommandsByName = NO_SUBCOMMANDS;
 
@@ -68,7 +70,8 @@ export class Command {
     this.name = declaration.name;
     this.run = declaration.run ?? runHiddenSubcommand;
     this.arity = declaration.arity;
-    this.hasMovableKeys = !isAll;
+    this.flagsFor = declaration.flagsFor;
+    this.flags = [...(declaration.flags ?? []), ...(isAll ? [] : (['movablekeys'] as const))];
     this.isWrite = this.has('write');
     this.firstKey = first;
     this.lastKey = last;
@@ -95,7 +98,8 @@ export class Command {
   }
 
   has(flag: Flag): boolean {
-    return flag === 'movablekeys' ? this.hasMovableKeys : (this.declaration.flags?.includes(flag) ?? false);
+    // V8 inlines `some`, but not `includes`.
+    return this.flags.some((own) => own === flag);
   }
 
   accepts(wordCount: number): boolean {

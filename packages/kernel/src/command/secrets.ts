@@ -2,6 +2,8 @@
 import { Slice } from '@cinnabar/bytes';
 import type { Call } from '../dispatch/call.ts';
 
+const REDACTED = Slice.fromText('(redacted)');
+
 /** A `findSecrets` for a command whose words are all secret from `first` on. */
 export function secretsFrom(first: number): (call: Call) => number[] {
   return ({ args }) => Array.from({ length: args.count - first }, (_, i) => first + i);
@@ -23,6 +25,8 @@ export function secretsAfter(counts: Readonly<Record<string, number>>): (call: C
 /** The request's first `count` words as others may see them. They are good only until the command ends. */
 export function publicWords(call: Call, count = call.args.count): Slice[] {
   const { args, command } = call;
-  const secrets = new Set(command.declaration.findSecrets?.(call));
-  return Array.from({ length: count }, (_, i) => (secrets.has(i) ? Slice.fromText('(redacted)') : args.at(i)));
+  const words: Slice[] = [];
+  for (let i = 0; i < count; i++) words.push(args.at(i));
+  for (const secret of command.declaration.findSecrets?.(call) ?? []) if (secret < count) words[secret] = REDACTED;
+  return words;
 }

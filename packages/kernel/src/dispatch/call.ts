@@ -77,19 +77,21 @@ export class Call<Db extends SelectedDatabase = SelectedDatabase> {
   /** Whether the command has the flag, or for EXEC whether any of the queued ones has. */
   anyHas(flag: Flag): boolean {
     if (this.has(flag, this)) return true;
-    for (const request of this.queue ?? []) if (this.has(flag, request)) return true;
+    const { queue } = this;
+    if (queue !== undefined) for (const request of queue) if (this.has(flag, request)) return true;
     return false;
   }
 
   /** Whether the command has the flag, and for EXEC all of the queued ones have too. */
   allHave(flag: Flag): boolean {
     if (!this.has(flag, this)) return false;
-    for (const request of this.queue ?? []) if (!this.has(flag, request)) return false;
+    const { queue } = this;
+    if (queue !== undefined) for (const request of queue) if (!this.has(flag, request)) return false;
     return true;
   }
 
   private has(flag: Flag, { command, args }: Request): boolean {
-    const { flagsFor } = command.declaration;
+    const { flagsFor } = command;
     const declared =
       flagsFor !== undefined && DECLARABLE_FLAGS.includes(flag) ? flagsFor(this.kernel, args) : undefined;
     return declared === undefined ? command.has(flag) : declared.includes(flag);

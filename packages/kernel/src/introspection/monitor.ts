@@ -25,22 +25,23 @@ function sourceOf({ origin, client }: Call): string {
   return endpoints?.isUnixSocket ? `unix:${endpoints.remote.replace(/:0$/, '')}` : (endpoints?.remote ?? '');
 }
 
-function* linePieces(call: Call): Generator<string> {
+function writeLine(call: Call, write: (piece: string) => void): void {
   const micros = call.kernel.clock.nowMicros();
-  yield `+${Math.floor(micros / 1e6)}.${String(micros % 1e6).padStart(6, '0')} [${call.db.index} ${sourceOf(call)}]`;
+  write(`+${Math.floor(micros / 1e6)}.${String(micros % 1e6).padStart(6, '0')} [${call.db.index} ${sourceOf(call)}]`);
   for (const word of publicWords(call)) {
-    if (word.length <= PIECE_BYTES) yield ` ${quote(word.toString())}`;
-    else yield* longWordPieces(word.asBuffer());
+    write(' ');
+    if (word.length <= PIECE_BYTES) write(quote(word.toString()));
+    else writeLongWord(word.asBuffer(), write);
   }
-  yield '\r\n';
+  write('\r\n');
 }
 
-function* longWordPieces(bytes: Buffer): Generator<string> {
-  yield ' "';
+function writeLongWord(bytes: Buffer, write: (piece: string) => void): void {
+  write('"');
   for (let at = 0; at < bytes.length; at += PIECE_BYTES) {
-    yield quote(bytes.toString('latin1', at, at + PIECE_BYTES)).slice(1, -1);
+    write(quote(bytes.toString('latin1', at, at + PIECE_BYTES)).slice(1, -1));
   }
-  yield '"';
+  write('"');
 }
 
 export class Monitors {
@@ -86,9 +87,9 @@ export class Monitors {
     if (command.has('admin') || isLoading) return;
     // A line must not land inside the reply to a watcher's own EXEC.
     const readers = [...this.watchers].filter((watcher) => watcher !== client || parent === undefined);
-    for (const piece of linePieces(call)) {
+    writeLine(call, (piece) => {
       for (const reader of readers) if (reader.isOpen) reader.output.writer.rawText(piece);
-    }
+    });
   }
 }
 

@@ -14,7 +14,8 @@ import { slowlogEntryMaxArgc, slowlogEntryMaxStringLen, slowlogLogSlowerThan, sl
 const LOWEST_SAMPLED_THRESHOLD_MS = 1;
 
 function shorten(word: Slice, longest: number): Slice {
-  const note = word.length > longest ? `... (${word.length - longest} more bytes)` : '';
+  if (word.length <= longest) return word.clone();
+  const note = `... (${word.length - longest} more bytes)`;
   return Slice.of(Buffer.concat([word.asBuffer().subarray(0, longest), Buffer.from(note)]));
 }
 

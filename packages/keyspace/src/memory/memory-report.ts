@@ -20,15 +20,6 @@ export interface MemoryFigures {
   readonly rss: number;
 }
 
-function withHumanSizes(sizes: Record<string, number>): Fields {
-  return Object.fromEntries(
-    Object.entries(sizes).flatMap(([name, bytes]) => [
-      [name, bytes],
-      [`${name}_human`, humanBytes(bytes)],
-    ]),
-  );
-}
-
 const percent = (part: number, whole: number): string => `${((100 * part) / (whole || 1)).toFixed(2)}%`;
 const ratio = (larger: number, smaller: number): string => (smaller === 0 ? 1 : larger / smaller).toFixed(2);
 
@@ -36,6 +27,7 @@ export class MemoryReport {
   private readonly kernel: Kernel;
   private readonly keyspace: Keyspace;
   private peakBytes = 0;
+  private systemBytes = 0;
 
   constructor(kernel: Kernel) {
     this.kernel = kernel;
@@ -69,9 +61,15 @@ export class MemoryReport {
   private infoFields(): Fields {
     const { config } = this.kernel;
     const { reclaimer, compactor } = this.keyspace;
+    this.systemBytes ||= totalmem();
     const { used, peak, overhead, allocated, active, resident, rss, normalClients, replicaClients } = this.figures();
     return {
-      ...withHumanSizes({ used_memory: used, used_memory_rss: rss, used_memory_peak: peak }),
+      used_memory: used,
+      used_memory_human: humanBytes(used),
+      used_memory_rss: rss,
+      used_memory_rss_human: humanBytes(rss),
+      used_memory_peak: peak,
+      used_memory_peak_human: humanBytes(peak),
       used_memory_peak_perc: percent(used, peak),
       used_memory_overhead: overhead,
       used_memory_startup: STARTUP_BYTES,
@@ -80,7 +78,10 @@ export class MemoryReport {
       allocator_allocated: allocated,
       allocator_active: active,
       allocator_resident: resident,
-      ...withHumanSizes({ total_system_memory: totalmem(), maxmemory: config.get(maxmemory) }),
+      total_system_memory: this.systemBytes,
+      total_system_memory_human: humanBytes(this.systemBytes),
+      maxmemory: config.get(maxmemory),
+      maxmemory_human: humanBytes(config.get(maxmemory)),
       maxmemory_policy: config.get(maxmemoryPolicy),
       allocator_frag_ratio: ratio(active, allocated),
       allocator_frag_bytes: active - allocated,
