@@ -3,7 +3,7 @@ import type { Slice } from './slice.ts';
 
 interface Node<Value> {
   readonly key: Slice;
-  value: Value;
+  value: Value | undefined;
   next: Node<Value> | undefined;
 }
 
@@ -42,6 +42,8 @@ export class ByteMap<Value> {
       before.next = node.next;
     } else if (node.next !== undefined) this.chains.set(hash, node.next);
     else this.chains.delete(hash);
+    // The Map's discarded tables keep the node until a full collection.
+    node.value = undefined;
     this.size--;
     return true;
   }
@@ -55,7 +57,7 @@ export class ByteMap<Value> {
   *[Symbol.iterator](): IterableIterator<[key: Slice, value: Value]> {
     for (const first of this.chains.values()) {
       for (let node: Node<Value> | undefined = first; node !== undefined; node = node.next) {
-        yield [node.key, node.value];
+        if (node.value !== undefined) yield [node.key, node.value];
       }
     }
   }

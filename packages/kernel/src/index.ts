@@ -1,5 +1,6 @@
 export { requirepass } from './acl/parameters.ts';
 export type { Job } from './background.ts';
+export { Bag, type BagItem } from './bag.ts';
 export type { Client } from './clients/client.ts';
 export { ClientState } from './clients/client-state.ts';
 export { Pause } from './clients/pause.ts';

@@ -5,6 +5,7 @@ import type { ReplyValue } from '@cinnabar/resp';
 import { Acl } from './acl/acl.ts';
 import { renameCommand } from './acl/parameters.ts';
 import { Background } from './background.ts';
+import { Bag, type BagItem } from './bag.ts';
 import { Clients } from './clients/clients.ts';
 import { Listeners } from './clients/listeners.ts';
 import { type Clock, systemClock } from './clock.ts';
@@ -88,7 +89,7 @@ export class Kernel {
   readonly acl: Acl;
 
   private readonly services = new Map<unknown, unknown>();
-  private readonly timers = new Set<() => void>();
+  private readonly timers = new Bag<BagItem & { cancel(): void }>();
   private lastSecondMs: number;
 
   constructor({ config, features, clock = systemClock, log = silentLog }: KernelOptions) {
@@ -140,9 +141,10 @@ export class Kernel {
     });
     const cancel = (): void => {
       stopTimer();
-      this.timers.delete(cancel);
+      this.timers.delete(timer);
     };
-    this.timers.add(cancel);
+    const timer = { cancel, place: 0 };
+    this.timers.add(timer);
     return cancel;
   }
 
@@ -174,6 +176,6 @@ export class Kernel {
   }
 
   private cancelTimers(): void {
-    for (const cancel of this.timers) cancel();
+    for (const { cancel } of [...this.timers.items]) cancel();
   }
 }

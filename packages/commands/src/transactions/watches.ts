@@ -1,6 +1,6 @@
 /** WATCH: which clients depend on which keys, and whether any of those has changed. */
 import { ByteMap, Slice } from '@cinnabar/bytes';
-import { type Client, HeapCharge } from '@cinnabar/kernel';
+import { Bag, type BagItem, type Client, HeapCharge } from '@cinnabar/kernel';
 import type { Database, Keyspace, KeyTable } from '@cinnabar/keyspace';
 import { NULL } from '@cinnabar/structures';
 
@@ -13,8 +13,7 @@ const WATCH_BYTES = 600;
 class WatchedKey {
   db: Database;
   readonly key: Slice;
-  /** In no order. A Map would be rebuilt each time that it emptied. */
-  readonly watches: Watch[] = [];
+  readonly watches = new Bag<Watch>();
 
   constructor(db: Database, capacity: number) {
     this.db = db;
@@ -34,11 +33,9 @@ interface Watcher {
   isBroken: boolean;
 }
 
-interface Watch {
+interface Watch extends BagItem {
   readonly watcher: Watcher;
   readonly watched: WatchedKey;
-  /** Its place among the key's watches. */
-  place: number;
   /** Whether the watcher saw the key as missing only because its deadline had passed. */
   wasOverdue: boolean;
 }
@@ -79,8 +76,8 @@ export class Watches {
     if (watcher.isBroken) return;
     const watched = this.watchedKey(db, key);
     if (isWatching(watcher, watched)) return;
-    const watch = { watcher, watched, place: watched.watches.length, wasOverdue: isOverdue(watched) };
-    watched.watches.push(watch);
+    const watch = { watcher, watched, place: 0, wasOverdue: isOverdue(watched) };
+    watched.watches.add(watch);
     const count = watcher.watches.push(watch);
     this.charge.recount(count - 1, count);
     // Listening only from now until a tick finds nothing watched keeps other writes free of this.
@@ -129,12 +126,10 @@ export class Watches {
   private withdraw(watcher: Watcher): void {
     this.charge.recount(watcher.watches.length, 0);
     for (let watch = watcher.watches.pop(); watch !== undefined; watch = watcher.watches.pop()) {
-      const { watched, place } = watch;
+      const { watched } = watch;
       const { db, key, watches } = watched;
-      const last = watches.pop()!;
-      last.place = place;
-      if (last !== watch) watches[place] = last;
-      if (watches.length > 0) continue;
+      watches.delete(watch);
+      if (watches.items.length > 0) continue;
       this.keysByDatabase[db.index]!.delete(key);
       this.keyCount--;
       if (key.length <= LONGEST_REUSED_KEY && this.spares.length < MOST_SPARE_KEYS) this.spares.push(watched);
@@ -148,9 +143,8 @@ export class Watches {
 
   private onModified(db: Database, key: Slice): void {
     if (this.keyCount === 0) return;
-    const watches = this.keysByDatabase[db.index]?.get(key)?.watches;
+    const watches = this.keysByDatabase[db.index]?.get(key)?.watches.items;
     if (watches === undefined) return;
-    // From the end, as a watch that breaks gives its place to the last.
     for (let place = watches.length - 1; place >= 0; place--) {
       const watch = watches[place]!;
       // The removal of a key that had expired already changes nothing that the client could see.
@@ -164,7 +158,7 @@ export class Watches {
       const wasThere = formerKeys.table.find(key) !== NULL;
       const isThere = db.keys.table.find(key) !== NULL;
       const isAlive = isThere && !isOverdue(watched);
-      for (const watch of [...watched.watches]) {
+      for (const watch of [...watched.watches.items]) {
         if (isAlive || (wasThere && !watch.wasOverdue)) this.break(watch.watcher);
         else watch.wasOverdue = isThere;
       }
@@ -173,7 +167,8 @@ export class Watches {
 }
 
 function isWatching(watcher: Watcher, watched: WatchedKey): boolean {
-  const fewer = watcher.watches.length < watched.watches.length ? watcher.watches : watched.watches;
+  const { items } = watched.watches;
+  const fewer = watcher.watches.length < items.length ? watcher.watches : items;
   return fewer.some((watch) => watch.watcher === watcher && watch.watched === watched);
 }
 
