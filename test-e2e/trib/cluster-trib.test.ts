@@ -39,6 +39,14 @@ test('a reshard asks for the keys of occupied slots only', async () => {
   expect(await source.client.call('INFO', 'commandstats')).toContain('getkeysinslot:calls=2,');
 });
 
+test('info counts keys for a user who may not run INFO', async () => {
+  const [{ server, client }] = await launchCluster(1, 0);
+  await client.call('SET', 'key', 'value');
+  await client.call('ACL', 'SETUSER', 'viewer', 'on', '>secret', '+@all', '-@dangerous');
+  const output = await tribOk('info', `${server.host}:${server.port}`, '--json', '--user', 'viewer', '-a', 'secret');
+  expect(JSON.parse(output).keys).toBe(1);
+});
+
 test('what a script reads is whole and clean, or the exit code says that it is not', async () => {
   const [[{ server }], plain] = await Promise.all([launchCluster(1, 0), launch()]);
   const entry = `${server.host}:${server.port}`;

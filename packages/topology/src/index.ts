@@ -29,7 +29,7 @@ export { discover } from './deployment/discover.ts';
 export { failOver } from './deployment/fail-over.ts';
 export { LocalDeployment, type LocalOptions, SERVICE } from './local/local-deployment.ts';
 export { type Address, addressOf, parseAddress, splitAddress } from './nodes/address.ts';
-export { Connections, type ConnectOptions, NodeError } from './nodes/connections.ts';
+export { Connections, type ConnectOptions, ignoreRefusal, NodeError } from './nodes/connections.ts';
 export { downloadSnapshot } from './nodes/download-snapshot.ts';
 export { countKeys, type Fields, parseRecords } from './nodes/replies.ts';
 export { attempt, type Operation, type Progress, TopologyError, waitFor } from './operation.ts';

@@ -1,22 +1,31 @@
 import {
+  type Address,
   type Cluster,
+  type Connections,
   countKeys,
   countSlots,
   findProblems,
   findRisks,
   findStrayKeys,
+  ignoreRefusal,
   mastersOf,
   replicasOf,
 } from '@cinnabar/topology';
 import type { Session } from '../session.ts';
 import { commandOnCluster, printNodes, printVerdict } from './shared.ts';
 
+/** Only INFO sees all of a Valkey master's databases, but it is `@dangerous`, so a read-only user often lacks it. */
+async function countKeysOn(connections: Connections, address: Address): Promise<number> {
+  const info = await connections.info(address, 'keyspace').catch(ignoreRefusal(/NOPERM|unknown command/));
+  return info === undefined ? Number(await connections.call(address, 'DBSIZE')) : countKeys(info);
+}
+
 function describeMasters({ connections }: Session, cluster: Cluster) {
   return Promise.all(
     mastersOf(cluster).map(async (master) => ({
       id: master.id,
       address: master.address,
-      keys: countKeys(await connections.info(master.address, 'keyspace')),
+      keys: await countKeysOn(connections, master.address),
       slotCount: countSlots(master.slots),
       slots: master.slots,
       replicas: replicasOf(cluster, master).map(({ id, address }) => ({ id, address })),
