@@ -44,6 +44,19 @@ test('after a crash at any step, every acknowledged write is there once', async 
   for (const crash of crashes.values()) await expectToHold(...crash);
 });
 
+test('a kill while replaced files are being deleted leaves none behind', async () => {
+  const disk = new ModelDisk();
+  const isReplacing = (files) => /2\.base/.test(files['appendonlydir/appendonly.aof.manifest']);
+  let files = null;
+  disk.before = () => {
+    if (files === null && isReplacing(disk.images.kill)) files = disk.images.kill;
+  };
+  await writeAcrossRewrite(await startWithFiles({ settings: ALWAYS, fileSystem: disk }));
+  expect(Object.keys(files)).toContain('appendonlydir/appendonly.aof.1.base.rdb');
+  const { dir } = await startWithFiles({ settings: ALWAYS, files });
+  expect(readdirSync(join(dir, 'appendonlydir')).filter((name) => name.includes('.1.'))).toEqual([]);
+});
+
 test('after a fault at any step, the server recovers and has lost nothing that it acknowledged', async () => {
   for (let failingStep = 0, hasFailed = true; hasFailed; failingStep++) {
     const disk = new ModelDisk();

@@ -109,26 +109,33 @@ export class AofFolder {
   update(change: (old: Manifest) => Manifest = (old) => old, newParts: readonly Part[] = []): Promise<void> {
     return this.inTurn(async () => {
       if (!this.isOpen) throw new LoadError('The AOF has been closed');
-      const changed = change(this.manifest);
-      const doomed = this.kernel.config.get(keepsReplacedFiles) ? [] : changed.history;
-      const manifest = doomed.length > 0 ? { ...changed, history: [] } : changed;
-      let draft: DraftFile | undefined;
-      try {
-        draft = new DraftFile(this.disk, this.temporaryPath('manifest'));
-        draft.writeNow(formatManifest(manifest));
-        await this.disk.syncFolderOfLater(this.manifestPath);
-        await draft.commit(this.manifestPath);
-      } catch (error) {
-        draft?.discard();
-        // A power cut may then leave either manifest, so the files of both stay until the next.
-        if (draft?.finalPath !== undefined) this.manifest = changed;
-        this.removeUnlisted(newParts);
-        throw error;
-      }
-      this.manifest = manifest;
-      this.lastSequences.base = Math.max(this.lastSequences.base, manifest.base?.sequence ?? 0);
-      this.removeUnlisted(doomed);
+      await this.write(change(this.manifest), newParts);
+      const { history } = this.manifest;
+      if (history.length === 0 || this.kernel.config.get(keepsReplacedFiles)) return;
+      // They stay listed until they are gone, so that a start after a crash deletes them.
+      this.removeUnlisted(history);
+      await this.write({ ...this.manifest, history: [] }, []).catch((error: Error) =>
+        this.kernel.log.warning(`The AOF manifest still lists replaced files: ${error.message}`),
+      );
     });
+  }
+
+  private async write(manifest: Manifest, newParts: readonly Part[]): Promise<void> {
+    let draft: DraftFile | undefined;
+    try {
+      draft = new DraftFile(this.disk, this.temporaryPath('manifest'));
+      draft.writeNow(formatManifest(manifest));
+      await this.disk.syncFolderOfLater(this.manifestPath);
+      await draft.commit(this.manifestPath);
+    } catch (error) {
+      draft?.discard();
+      // A power cut may then leave either manifest, so the files of both stay until the next.
+      if (draft?.finalPath !== undefined) this.manifest = manifest;
+      this.removeUnlisted(newParts);
+      throw error;
+    }
+    this.manifest = manifest;
+    this.lastSequences.base = Math.max(this.lastSequences.base, manifest.base?.sequence ?? 0);
   }
 
   private removeUnlisted(parts: readonly Part[]): void {
