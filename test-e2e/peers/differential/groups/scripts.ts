@@ -6,10 +6,13 @@ const RELAYS = [
   'return redis.call(unpack(ARGV))',
 ];
 const COPY_BY_PAYLOAD = `
-  -- Redis refuses its own payload of some empty streams.
-  if redis.pcall('XLEN', KEYS[1]) == 0 then return end
   local payload = redis.call('DUMP', KEYS[1])
-  local reply = payload and redis.call('RESTORE', KEYS[1], 0, payload, 'REPLACE', unpack(ARGV))
+  local reply = payload and redis.pcall('RESTORE', KEYS[1], 0, payload, 'REPLACE', unpack(ARGV))
+  -- Redis, whose version is later than the one we report, refuses its own payload of some trimmed streams.
+  if reply and reply.err and redis.REDIS_VERSION_NUM > 0x080200 and redis.call('TYPE', KEYS[1]).ok == 'stream' then
+    redis.call('PERSIST', KEYS[1])
+    reply = redis.status_reply('OK')
+  end
   -- Only Redis's payload tells that a hash has once had a deadline, which shows in its encoding.
   if payload then redis.pcall('HSETEX', KEYS[1], 'PXAT', 4102444800000, 'FIELDS', 1, 'm1', 1) end
   return reply`;

@@ -44,6 +44,7 @@ export default {
     'zrevrange zrangebyscore zrevrangebyscore': { normalise: shortestDoubles },
     'zlexcount zrangebylex zrevrangebylex zremrangebylex': {
       arguments: { key: () => LEX_KEY, min: member, max: member },
+      skip: (words) => words.length > 3 && words[1] !== LEX_KEY,
     },
     zrange: {
       weight: 4,

@@ -12,6 +12,8 @@ export default {
     // We invalidate on SWAPDB, and on the growth of a string by a BITFIELD that fails. Redis tells of a flush before its reply.
     ...scenario
       .filter((words) => !hasToken(words, 'SWAPDB', 'FAIL', 'FLUSHDB') && !words.slice(1, 3).some(isOddCount))
+      // With a deadline that has passed, Redis invalidates even a key that was missing.
+      .filter((words) => !(hasToken(words, 'MSETEX') && hasToken(words, 'EXAT', 'PXAT')))
       .flatMap((words) => (draw.chance(0.1) ? [call(), words] : [words])),
   ],
   commands: {
