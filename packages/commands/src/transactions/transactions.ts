@@ -1,4 +1,5 @@
 /** The life of a transaction: opened by MULTI, filled through a gate, then run or discarded. */
+import { Slice } from '@cinnabar/bytes';
 import {
   type Call,
   type Client,
@@ -14,6 +15,7 @@ import { Keyspace } from '@cinnabar/keyspace';
 import { Watches } from './watches.ts';
 
 const NOT_ALLOWED = new ReplyError('ERR Command not allowed inside a transaction');
+const QUEUED = Slice.fromText('+QUEUED\r\n');
 const MOST_SPARE_QUEUES = 64;
 
 export class Transactions {
@@ -83,7 +85,7 @@ export class Transactions {
       clients.inputLimitDrops++;
       client.drop('its transaction reached the max query buffer length');
     } else if (!queue.isSpoiled) queue.add(command, args);
-    reply.status('QUEUED');
+    if (!reply.isDiscarding) client.output.writer.raw(QUEUED.view, 0, QUEUED.length);
     return HANDLED;
   }
 }

@@ -50,9 +50,7 @@ export class Arguments {
 
   /** Points at a request of the parser's batch. */
   select(batch: RequestParser, request: number): this {
-    // Storing an object costs more than comparing it, and these seldom change.
-    if (this.view !== batch.view) this.view = batch.view;
-    if (this.spans !== batch.spans) this.spans = batch.spans;
+    this.readFrom(batch.view, batch.spans);
     this.frameStart = batch.frameStarts[request]!;
     this.frameEnd = batch.frameEnds[request]!;
     this.firstSpan = batch.firstSpans[request]!;
@@ -69,8 +67,7 @@ export class Arguments {
     firstSpan: number,
     count: number,
   ): void {
-    this.view = view;
-    this.spans = spans;
+    this.readFrom(view, spans);
     this.frameStart = frameStart;
     this.frameEnd = frameEnd;
     this.firstSpan = firstSpan;
@@ -201,6 +198,12 @@ export class Arguments {
     source.copyTo(view, 0, spans, 0);
     this.pointAt(view, 0, view.byteLength, spans, 0, source.count);
     return this;
+  }
+
+  /** Storing an object costs more than comparing it, and these seldom change. */
+  private readFrom(view: DataView, spans: Int32Array): void {
+    if (this.view !== view) this.view = view;
+    if (this.spans !== spans) this.spans = spans;
   }
 
   private spanAt(index: number): number {
