@@ -25,3 +25,20 @@ test.each([
     { numRuns: 80, seed: 1 },
   );
 });
+
+test('long lists that follow each other share memory, but no items', () => {
+  const ranking = new Ranking();
+  const arrays = [9000, 5000, 20, 40_000, 9000].map((count) => {
+    ranking.clear();
+    for (let item = 0; item < count; item++) ranking.add(-item, item);
+    ranking.sort();
+    expect(
+      ranking.items
+        .subarray(0, ranking.count)
+        .toReversed()
+        .every((item, at) => item === at),
+    ).toBe(true);
+    return ranking.items;
+  });
+  expect(arrays[1] === arrays[0] && arrays[4] === arrays[3]).toBe(true);
+});

@@ -37,6 +37,8 @@ export class Ranking {
   private spareItems = NO_ITEMS;
   /** A part for each round of dealing. */
   private buckets = NO_ITEMS;
+  /** Holds a long list's memory until V8's next full collection. Each 64 MB of fresh arrays would cause one. */
+  private shelf: WeakRef<Ranking> | undefined;
 
   add(key: number, item: number): void {
     if (this.count === this.items.length) this.reserve(Math.max(2 * this.count, LEAST_CAPACITY));
@@ -47,8 +49,12 @@ export class Ranking {
   reserve(capacity: number): void {
     const { keys, items } = this;
     if (capacity <= items.length) return;
-    this.keys = new Float64Array(capacity);
-    this.items = new Int32Array(capacity);
+    const shelf = capacity > MOST_KEPT_CAPACITY ? this.shelf?.deref() : undefined;
+    if (shelf !== undefined && capacity <= shelf.items.length) this.takeMemoryOf(shelf);
+    else {
+      this.keys = new Float64Array(capacity);
+      this.items = new Int32Array(capacity);
+    }
     this.keys.set(keys);
     this.items.set(items);
   }
@@ -57,8 +63,9 @@ export class Ranking {
   clear(): void {
     this.count = 0;
     if (this.items.length <= MOST_KEPT_CAPACITY) return;
-    this.keys = this.spareKeys = NO_KEYS;
-    this.items = this.spareItems = this.buckets = NO_ITEMS;
+    const shelf = this.shelf?.deref() ?? new Ranking();
+    shelf.takeMemoryOf(this);
+    this.shelf = new WeakRef(shelf);
   }
 
   /** Puts the `wanted` smallest first, in O(n log wanted) time at worst. What follows them is garbage. */
@@ -73,6 +80,16 @@ export class Ranking {
       this.buckets = new Int32Array(Math.min(capacity, MOST_BUCKETS) * DEALING_ROUNDS);
     }
     this.deal(0, count, wanted, 0, breakTie);
+  }
+
+  private takeMemoryOf(other: Ranking): void {
+    this.keys = other.keys;
+    this.items = other.items;
+    this.spareKeys = other.spareKeys;
+    this.spareItems = other.spareItems;
+    this.buckets = other.buckets;
+    other.keys = other.spareKeys = NO_KEYS;
+    other.items = other.spareItems = other.buckets = NO_ITEMS;
   }
 
   private isInOrder(breakTie: BreakTie): boolean {
