@@ -69,7 +69,11 @@ test('after a fault at any step, the server recovers and has lost nothing that i
     hasFailed = step > failingStep;
     disk.before = () => {};
     await server.until(() => server.info('aof_last_write_status') === 'ok');
-    expect(await server.connect().send('MULTI', 'RPUSH list last', 'INCR count', 'EXEC')).toContain('*2');
+    const client = server.connect();
+    let reply = await client.send('MULTI', 'RPUSH list last', 'INCR count', 'EXEC');
+    // A group commit may keep the turn open for a share of the last sync's real time.
+    for (let tries = 0; reply === '' && tries < 1000; tries++) reply = await client.replies();
+    expect(reply, `a fault at step ${failingStep}`).toContain('*2');
     server.kernel.lifecycle.stop();
     await expectToHold(disk.images['power cut'], [...acknowledged, 'last'], `a fault at step ${failingStep}`);
   }
