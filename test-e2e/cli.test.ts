@@ -82,11 +82,16 @@ test('a closed pipe ends it quietly', async () => {
   expect([await code, seen.stderr]).toEqual([141, '']);
 });
 
+async function killClientNamed(name) {
+  const [, id] = new RegExp(`id=(\\d+) .* name=${name} `).exec(await client.call('CLIENT', 'LIST'));
+  await client.call('CLIENT', 'KILL', 'ID', id);
+}
+
 test('the shell reports a lost connection, then returns to its database', async () => {
   const { child, shows, seen, code } = start('--name lost');
   child.stdin.write('\ufeffselect 5\r\nmulti\r\n');
   await shows('OK\nOK\n');
-  await client.call('CLIENT', 'KILL', 'ID', /id=(\d+) .* name=lost /.exec(await client.call('CLIENT', 'LIST'))[1]);
+  await killClientNamed('lost');
   child.stdin.end('incr never\nclient info\nexists never\n');
   expect(await code).toBe(0);
   expect(seen.stderr).toMatch(/^Error: /);
@@ -97,7 +102,7 @@ test('a SELECT in a transaction that was cut off is forgotten', async () => {
   const { child, shows, seen, code } = start('--name cut');
   child.stdin.write('multi\nselect 5\n');
   await shows('QUEUED');
-  await client.call('CLIENT', 'KILL', 'ID', /id=(\d+) .* name=cut /.exec(await client.call('CLIENT', 'LIST'))[1]);
+  await killClientNamed('cut');
   child.stdin.end('exec\nclient info\n');
   await code;
   expect(seen.stdout).toContain(' db=0 ');

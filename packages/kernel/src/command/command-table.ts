@@ -12,7 +12,7 @@ export class CommandTable {
   readonly byName = new Map<string, Command>();
   /** The same and those that `rename-command` removed, by the names that they were declared with. */
   private readonly byDeclaredName = new Map<string, Command>();
-  private listed: readonly Command[] = [];
+  private listed: readonly Command[] | undefined;
   private names = new NameTable<Command>([]);
 
   constructor(declarations: readonly CommandDeclaration[]) {
@@ -87,15 +87,16 @@ export class CommandTable {
 
   /** Every command, each followed by its subcommands. */
   all(): readonly Command[] {
+    this.listed ??= [...this.byName.values()].flatMap((command) => [
+      command,
+      ...(command.isContainer ? command.subcommands : []),
+    ]);
     return this.listed;
   }
 
   private reindex(): void {
     this.names = new NameTable(this.byName);
-    this.listed = [...this.byName.values()].flatMap((command) => [
-      command,
-      ...(command.isContainer ? command.subcommands : []),
-    ]);
+    this.listed = undefined;
   }
 }
 
